@@ -1,0 +1,72 @@
+package builtin
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/helve/helve"
+	"github.com/helve/helve/internal/text"
+	"github.com/helve/helve/internal/workspace"
+)
+
+// A change is a write that has been worked out but not made, so that it can also be shown in a question.
+type change struct {
+	place         workspace.Place
+	exists, stale bool
+	before, after []byte
+	report        string
+}
+
+// load starts a change with what the file holds now.
+func (k kit) load(path string) (change, error) {
+	place, err := k.workspace.ForWriting(path)
+	if err != nil {
+		return change{}, err
+	}
+	file, info, err := place.Open()
+	if errors.Is(err, fs.ErrNotExist) {
+		return change{place: place}, nil
+	} else if err != nil {
+		return change{}, err
+	}
+	defer file.Close()
+	if info.IsDir() {
+		return change{}, fmt.Errorf("%s is a folder", path)
+	}
+	if info.Size() > text.MaxFile {
+		return change{}, fmt.Errorf("%s is larger than 100 MB; change it with a command", path)
+	}
+	before, err := io.ReadAll(file)
+	return change{place: place, exists: true, stale: k.workspace.Seen.Stale(place.Path, before), before: before}, err
+}
+
+func (k kit) commit(c change, err error) (helve.Result, error) {
+	if err == nil {
+		err = c.place.Write(c.after)
+	}
+	if err != nil {
+		return helve.Result{}, err
+	}
+	if !c.stale { // an edit does not show the model what else has changed
+		k.workspace.Seen.Mark(c.place.Path, workspace.FingerprintOf(c.after))
+	}
+	return helve.Result{Text: c.report, Diff: c.diff()}, nil
+}
+
+func (c change) diff() string {
+	return udiff.Unified("a/"+c.place.Name, "b/"+c.place.Name, string(c.before), string(c.after))
+}
+
+func writes(path string, plan func() (change, error)) helve.Effects {
+	return helve.Effects{Paths: []string{path}, Diff: func() string {
+		c, err := plan()
+		if err != nil {
+			return ""
+		}
+		return c.diff()
+	}}
+}

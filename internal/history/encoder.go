@@ -40,10 +40,10 @@ type Options struct {
 }
 
 type entry struct {
-	blocks  []helve.Block
-	origin  string // of a reply to the history up to and including this message
-	wire    []byte
-	thinks  bool // wire includes the thinking
+	blocks []helve.Block
+	origin string // of a reply to the history up to and including this message
+	wire   []byte
+	thinks bool // wire includes the thinking
 }
 
 // History repairs and encodes the request's messages, and returns the Origin for the reply.

@@ -44,12 +44,20 @@ func (c Client) Do(request *http.Request) (*http.Response, error) {
 	}
 	defer body.Close()
 	text, _ := io.ReadAll(io.LimitReader(body, 1<<16))
-	failure := NewError(response.StatusCode, string(text))
+	failure := NewError(response.StatusCode, withoutCredential(string(text), request.Header))
 	failure.URL, failure.RetryAfter = request.URL.Redacted(), retryAfter(response.Header.Get("Retry-After"))
 	if to := response.Header.Get("Location"); to != "" {
 		failure.Message = "it redirects to " + to + "; set the base URL to match"
 	}
 	return nil, failure
+}
+
+// withoutCredential is for servers that quote the key that they refuse.
+func withoutCredential(text string, sent http.Header) string {
+	if key := cmp.Or(sent.Get("X-Api-Key"), strings.TrimPrefix(sent.Get("Authorization"), "Bearer ")); len(key) >= 8 {
+		return strings.ReplaceAll(text, key, "[key]")
+	}
+	return text
 }
 
 func retryAfter(header string) time.Duration {

@@ -1,0 +1,168 @@
+// Package app is the only place that wires features together.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/helve/helve"
+	"github.com/helve/helve/internal/builtin"
+	"github.com/helve/helve/internal/config"
+	"github.com/helve/helve/internal/event"
+	"github.com/helve/helve/internal/files"
+	"github.com/helve/helve/internal/history"
+	"github.com/helve/helve/internal/limits"
+	"github.com/helve/helve/internal/permission"
+	"github.com/helve/helve/internal/prompt"
+	"github.com/helve/helve/internal/report"
+	"github.com/helve/helve/internal/sandbox"
+	"github.com/helve/helve/internal/shell"
+	"github.com/helve/helve/internal/text"
+	"github.com/helve/helve/internal/workspace"
+)
+
+// Options say what one run is to be.
+type Options struct {
+	Settings *config.Settings
+	Emit     event.Sink
+	// Ask is nil if there is nobody to ask.
+	Ask   event.Asker
+	Extra []helve.Tool
+	// Model stands in for the configured one. Nothing of such a run is stored.
+	Model helve.Model
+}
+
+// An App is one run of helve in one workspace.
+type App struct {
+	Options
+	Tools  []helve.Tool
+	Skills []prompt.Skill
+
+	workspace *workspace.Workspace
+	box       *sandbox.Sandbox
+	shell     *shell.Shell
+	gate      *permission.Gate
+	meter     limits.Meter
+	model     helve.Model
+	system    string
+	log       helve.Session
+}
+
+// Open prepares a run. It asks no model and starts no sandbox. The caller must close it.
+func Open(ctx context.Context, o Options) (*App, error) {
+	s := o.Settings
+	a := &App{Options: o, Skills: prompt.Skills(s.Dir, o.Emit.Notify), meter: limits.Meter{Budget: s.TokenBudget, Prices: s.Prices}, log: &helve.Memory{}}
+	for _, notice := range s.Notices {
+		a.Emit.Notify(notice)
+	}
+	for _, r := range s.Untrusted {
+		if !r.Blocking {
+			a.Emit.Notify(fmt.Sprintf("running without what in %s starts programs or widens access; review it with: helve trust", r.File))
+		}
+	}
+	if err := a.openWorkspace(); err != nil {
+		return nil, err
+	}
+	if err := a.gatherTools(ctx); err != nil {
+		a.Close()
+		return nil, err
+	}
+	a.system = prompt.System(prompt.Facts{Dirs: a.workspace.Writable(), Skills: a.Skills, IsSecret: a.workspace.IsSecret,
+		Sandboxed: s.PermissionMode != permission.Full && s.Sandbox != "off"}, a.Emit.Notify)
+	a.SetModel(s.Model)
+	return a, nil
+}
+
+func (a *App) openWorkspace() (err error) {
+	s := a.Settings
+	o := workspace.Options{Secrets: s.Secrets, KeyNames: s.KeyNames}
+	for _, dir := range s.AddDirs {
+		o.AddDirs = append(o.AddDirs, files.Absolute(s.Dir, dir))
+	}
+	for _, skill := range a.Skills {
+		o.ReadDirs = append(o.ReadDirs, filepath.Dir(skill.Path), filepath.Dir(files.Real(skill.Path)))
+	}
+	if a.workspace, err = workspace.Open(s.Dir, o); err != nil {
+		return fmt.Errorf("%s: %w", s.Sources["add_dirs"], err)
+	}
+	allow, err := permission.ParseRules(s.Allow)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Sources["allow"], err)
+	}
+	deny, err := permission.ParseRules(s.Deny)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Sources["deny"], err)
+	}
+	a.box = sandbox.New(a.workspace, s.Sandbox, shell.Environment(s.KeyNames, s.Keys), a.Emit.Notify)
+	a.shell = shell.New(a.box, s.Keys)
+	a.gate = permission.New(a.workspace, a.box, permission.Options{
+		Mode: s.PermissionMode, Network: *s.Network, Allow: allow, Deny: deny, Ask: a.Ask, Notify: a.Emit.Notify})
+	return nil
+}
+
+func (a *App) gatherTools(ctx context.Context) error {
+	a.Tools = builtin.Tools(a.workspace, a.shell)
+	for _, t := range a.Extra {
+		if err := a.addTool(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *App) addTool(t helve.Tool) error {
+	if t.Name == "" || history.LegalName(t.Name) != t.Name {
+		return fmt.Errorf("the tool name %q must be 1 to 64 letters, digits, _ or -", t.Name)
+	}
+	if slices.ContainsFunc(a.Tools, func(other helve.Tool) bool { return other.Name == t.Name }) {
+		return errors.New("there is already a tool named " + t.Name)
+	}
+	a.Tools = append(a.Tools, t)
+	return nil
+}
+
+// middleware is what every call passes through, outermost first.
+func (a *App) middleware() []func(helve.Tool) helve.Tool {
+	return []func(helve.Tool) helve.Tool{report.Tools(a.Emit), limitOutput, a.gate.Wrap}
+}
+
+func limitOutput(t helve.Tool) helve.Tool {
+	run := t.Run
+	t.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) {
+		result, err := run(ctx, call)
+		if err != nil && !errors.Is(err, helve.ErrStop) {
+			result, err = result.WithError(err), nil
+		}
+		result.Text = text.Clip(result.Text, text.MaxResult)
+		return result, err
+	}
+	return t
+}
+
+// Mode returns the permission mode.
+func (a *App) Mode() string { return a.gate.Mode() }
+
+// SetMode changes the permission mode from the next call on.
+func (a *App) SetMode(mode string) { a.gate.SetMode(mode) }
+
+// Sandbox finds out what confines commands in the current mode.
+func (a *App) Sandbox() sandbox.Kind {
+	if a.Mode() == permission.Full {
+		return sandbox.None
+	}
+	return a.box.Kind(a.gate.Policy())
+}
+
+// Jobs lists the commands started in the background.
+func (a *App) Jobs() []shell.Job { return a.shell.Jobs() }
+
+// Spent returns what the run has used so far.
+func (a *App) Spent() limits.Spent { return a.meter.Spent() }
+
+// Close ends every process of the run.
+func (a *App) Close() {
+	a.box.Close()
+}

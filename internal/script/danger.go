@@ -50,11 +50,16 @@ func (s Script) blocked() string {
 		if strings.HasPrefix(name, "mkfs.") {
 			name = "mkfs"
 		}
-		if judge := blocklist[name]; judge != nil && judge(c) != "" {
+		if judge := blocklist[name]; judge != nil && !c.isLocal() && judge(c) != "" {
 			return judge(c)
 		}
 	}
 	return writesDevice(Command{}, s.Writes)
+}
+
+// isLocal reports whether the program is a project's own, such as ./scripts/shutdown.
+func (c Command) isLocal() bool {
+	return strings.Contains(c.Words[0], "/") && !strings.HasSuffix(path.Dir(c.Path(c.Words[0])), "bin")
 }
 
 func when(condition bool, reason string) string {

@@ -75,11 +75,24 @@ func (s *Script) parse(source string, depth int) {
 		}
 		return
 	}
-	for node := range syntax.Preorder(file) {
-		if statement, ok := node.(*syntax.Stmt); ok {
-			s.statement(statement, depth)
+	s.walk(file, depth)
+}
+
+// walk finds the statements below root. A cd lasts until the end of its subshell.
+func (s *Script) walk(root syntax.Node, depth int) {
+	defer func(dir string) { s.dir = dir }(s.dir)
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			s.statement(node, depth)
+		case *syntax.Subshell, *syntax.CmdSubst:
+			if node != root {
+				s.walk(node, depth)
+				return false
+			}
 		}
-	}
+		return true
+	})
 }
 
 var writingRedirects = []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll, syntax.RdrClob, syntax.RdrInOut, syntax.DplOut}
@@ -115,6 +128,9 @@ func (s *Script) add(c Command, stdin string, depth int) {
 	s.Commands = append(s.Commands, c)
 	if c.Program() == "cd" {
 		s.dir = c.Path(append(operands(c.Words), files.Home())[0])
+		if slices.Contains(c.Words, "-") || strings.Contains(s.dir, Unknown) {
+			s.dir = strings.Repeat("/"+Unknown, maxDepth) // no number of .. leads out of the unknown
+		}
 	}
 	if depth > maxDepth {
 		s.Partial = true
@@ -139,7 +155,7 @@ func assignments(nodes []*syntax.Assign) []string {
 
 // value returns a word as the program would get it. It knows the home folder, and no other expansion.
 func value(word *syntax.Word) string {
-	if word == nil {
+	if word == nil || len(word.Parts) == 0 {
 		return ""
 	}
 	text := join(word.Parts, false)

@@ -18,6 +18,7 @@ import (
 	"github.com/helve/helve/internal/demo"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/plain"
+	"github.com/helve/helve/internal/undo"
 )
 
 func (r *run) command(use, short string, args cobra.PositionalArgs, do func(context.Context, []string) error) *cobra.Command {
@@ -29,18 +30,33 @@ func (r *run) subcommands() []*cobra.Command {
 		r.command("demo", "Watch a scripted model drive the real tools; needs no key", cobra.NoArgs, r.demo),
 		r.command("tools", "List the tools", cobra.NoArgs, r.withApp(listTools)),
 		r.command("tool NAME [JSON]", "Run one tool without a model", cobra.RangeArgs(1, 2), r.withApp(runTool)),
+		r.sessionsCommand(),
+		r.revertCommand("undo", "Take back the file changes of the latest turn", (*undo.Tracker).Undo),
+		r.revertCommand("redo", "Reverse the latest undo", (*undo.Tracker).Redo),
+		r.diffCommand(),
 		r.command("trust", "Review what this workspace's files ask for, and allow it", cobra.NoArgs, r.trust),
 		r.command("doctor", "Show each setting's source, the sandbox, and whether the endpoint answers", cobra.NoArgs, r.withApp(doctor)),
 		r.command("models", "List the models that the endpoint offers", cobra.NoArgs, r.models),
 	}
 }
 
-// withApp opens a run that needs no model, and shows only its notices.
-func (r *run) withApp(do func(context.Context, *app.App, []string) error) func(context.Context, []string) error {
+type appAction func(context.Context, *app.App, []string) error
+
+func (r *run) withApp(do appAction) func(context.Context, []string) error { return r.opening(do, true) }
+
+func (r *run) withoutServers(do appAction) func(context.Context, []string) error {
+	return r.opening(do, false)
+}
+
+// opening opens a run that needs no model, and shows only its notices.
+func (r *run) opening(do appAction, servers bool) func(context.Context, []string) error {
 	return func(ctx context.Context, args []string) error {
 		s, err := r.settings()
 		if err != nil {
 			return err
+		}
+		if !servers {
+			s.Servers = nil
 		}
 		printer := &plain.Printer{Out: io.Discard, Err: os.Stderr}
 		a, err := r.open(ctx, app.Options{Settings: s, Emit: printer.Print, Ask: r.asker()})

@@ -18,6 +18,7 @@ import (
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/limits"
 	"github.com/helve/helve/internal/plain"
+	"github.com/helve/helve/internal/session"
 	"github.com/helve/helve/internal/workspace"
 )
 
@@ -90,9 +91,25 @@ func (r *run) modelSettings(ctx context.Context) (*config.Settings, error) {
 }
 
 func (r *run) open(ctx context.Context, o app.Options) (*app.App, error) {
-	o.Extra = r.extra
+	o.Extra, o.Until = r.extra, r.until
+	if r.latest && r.resume != "" {
+		return nil, usage(errors.New("pass either -c or -r, not both"))
+	}
 	a, err := app.Open(ctx, o)
-	return a, usage(err)
+	if err != nil || !r.latest && r.resume == "" {
+		return a, usage(err)
+	}
+	chosen, err := session.Latest(o.Settings.Dir)
+	if r.resume != "" {
+		chosen, err = session.Find(r.resume)
+	}
+	if err = usage(err); err == nil {
+		err = a.Resume(chosen)
+	}
+	if err != nil {
+		a.Close()
+	}
+	return a, err
 }
 
 // task is helve -p.
@@ -127,7 +144,7 @@ func (r *run) perform(ctx context.Context, args []string, emit event.Sink) (plai
 	defer a.Close()
 	outcome := a.Turn(ctx, helve.UserMessage(prompt))
 	spent := reportSpent(a)
-	return plain.Result{Result: outcome.Answer, NumTurns: outcome.Requests, Usage: spent.Usage, CostUSD: spent.Dollars}, outcome.Err
+	return plain.Result{Result: outcome.Answer, NumTurns: outcome.Requests, Usage: spent.Usage, CostUSD: spent.Dollars, SessionID: a.SessionID()}, outcome.Err
 }
 
 func reportSpent(a *app.App) limits.Spent {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/builtin"
+	"github.com/helve/helve/internal/compact"
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
@@ -19,8 +20,10 @@ import (
 	"github.com/helve/helve/internal/prompt"
 	"github.com/helve/helve/internal/report"
 	"github.com/helve/helve/internal/sandbox"
+	"github.com/helve/helve/internal/session"
 	"github.com/helve/helve/internal/shell"
 	"github.com/helve/helve/internal/text"
+	"github.com/helve/helve/internal/undo"
 	"github.com/helve/helve/internal/workspace"
 )
 
@@ -33,6 +36,8 @@ type Options struct {
 	Extra []helve.Tool
 	// Model stands in for the configured one. Nothing of such a run is stored.
 	Model helve.Model
+	// Until is a command that must pass before a turn may end.
+	Until string
 }
 
 // An App is one run of helve in one workspace.
@@ -46,15 +51,22 @@ type App struct {
 	shell     *shell.Shell
 	gate      *permission.Gate
 	meter     limits.Meter
-	model     helve.Model
+	compactor compact.Compactor
+	tracker   *undo.Tracker
 	system    string
-	log       helve.Session
+	log       *session.Log
+	memory    helve.Memory // stands in for the log of a run that stores nothing
+	inbox     inbox
+
+	// background ends when the run does.
+	background context.Context
+	stop       context.CancelFunc
 }
 
 // Open prepares a run. It asks no model and starts no sandbox. The caller must close it.
 func Open(ctx context.Context, o Options) (*App, error) {
 	s := o.Settings
-	a := &App{Options: o, Skills: prompt.Skills(s.Dir, o.Emit.Notify), meter: limits.Meter{Budget: s.TokenBudget, Prices: s.Prices}, log: &helve.Memory{}}
+	a := &App{Options: o, Skills: prompt.Skills(s.Dir, o.Emit.Notify), meter: limits.Meter{Budget: s.TokenBudget, Prices: s.Prices}}
 	for _, notice := range s.Notices {
 		a.Emit.Notify(notice)
 	}
@@ -66,6 +78,10 @@ func Open(ctx context.Context, o Options) (*App, error) {
 	if err := a.openWorkspace(); err != nil {
 		return nil, err
 	}
+	a.background, a.stop = context.WithCancel(context.WithoutCancel(ctx))
+	a.tracker = undo.New(a.workspace, a.Emit.Notify)
+	a.compactor.Notify, a.compactor.Save = a.Emit.Notify, func(v compact.View) error { return a.log.Mark(viewMark, v) }
+	a.Clear()
 	if err := a.gatherTools(ctx); err != nil {
 		a.Close()
 		return nil, err
@@ -126,7 +142,11 @@ func (a *App) addTool(t helve.Tool) error {
 
 // middleware is what every call passes through, outermost first.
 func (a *App) middleware() []func(helve.Tool) helve.Tool {
-	return []func(helve.Tool) helve.Tool{report.Tools(a.Emit), limitOutput, a.gate.Wrap}
+	chain := []func(helve.Tool) helve.Tool{report.Tools(a.Emit), limitOutput, a.gate.Wrap}
+	if a.Model == nil {
+		chain = append(chain, a.tracker.Wrap)
+	}
+	return chain
 }
 
 func limitOutput(t helve.Tool) helve.Tool {
@@ -164,5 +184,16 @@ func (a *App) Spent() limits.Spent { return a.meter.Spent() }
 
 // Close ends every process of the run.
 func (a *App) Close() {
+	a.stop()
 	a.box.Close()
+	a.tracker.Close()
+	a.log.Close()
 }
+
+// Context returns how many tokens of the context are taken, and its size if that is known.
+func (a *App) Context() (used, window int) {
+	return int(a.compactor.Used.Load()), int(a.compactor.Window.Load())
+}
+
+// Changes gives access to undo, redo and diff.
+func (a *App) Changes() *undo.Tracker { return a.tracker }

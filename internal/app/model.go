@@ -9,12 +9,21 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/wire"
 	"github.com/helve/helve/provider/anthropic"
 )
+
+const headStart = 5 * time.Millisecond
+
+// windows are those of the models that helve knows, as of 2026-12-25.
+var windows = map[string]int{
+	"claude-opus-5-6": 1_000_000, "claude-sonnet-5-6": 1_000_000, "claude-fable-5-2": 1_000_000, "claude-haiku-5-5": 1_000_000,
+}
 
 // SetModel changes the model from the next turn on.
 func (a *App) SetModel(name string) {
@@ -23,7 +32,34 @@ func (a *App) SetModel(name string) {
 	if model == nil {
 		model = newModel(a.Settings)
 	}
-	a.model = a.meter.Wrap(model, name)
+	model = a.meter.Wrap(model, name)
+	a.compactor.Window.Store(int64(cmp.Or(a.Settings.ContextWindow, windows[name])))
+	settings := *a.Settings
+	// What can wait for the model's thinking does, so that the first request leaves at once.
+	prepare := sync.OnceFunc(func() {
+		time.AfterFunc(headStart, func() {
+			a.tracker.Warm(a.background)
+			a.learnWindow(&settings)
+		})
+	})
+	a.compactor.Next = helve.ModelFunc(func(ctx context.Context, r helve.Request) (helve.Message, error) {
+		if a.Model == nil {
+			prepare()
+		}
+		return model.Generate(ctx, r)
+	})
+}
+
+func (a *App) learnWindow(s *config.Settings) {
+	if a.compactor.Window.Load() > 0 {
+		return
+	}
+	models, _ := Models(a.background, s)
+	for _, m := range models {
+		if m.ID == s.Model || len(models) == 1 { // a server of one model answers to any name
+			a.compactor.Window.CompareAndSwap(0, int64(m.Window))
+		}
+	}
 }
 
 // credentials returns the key as the endpoint wants it: for x-api-key, or as a bearer token.

@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -69,4 +71,30 @@ func AppendPrivate(path, line string) error {
 	}
 	_, err = file.WriteString(line + "\n")
 	return cmp.Or(err, file.Close())
+}
+
+// ErrLocked says that another process holds a file.
+var ErrLocked = errors.New("in use")
+
+// OpenLocked opens a file of helve's own, and holds it until it is closed or the process dies.
+func OpenLocked(path string, flags int) (*os.File, error) {
+	if flags&os.O_CREATE != 0 {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// Another process may hold it for a moment: one that looks at it, or a child that has not yet executed.
+	for range 20 {
+		// A file system with no locks gives another error, and is used without them.
+		if !errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+			return file, nil
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	_ = file.Close()
+	return nil, ErrLocked
 }

@@ -67,7 +67,7 @@ func (c *circles) Messages(ctx context.Context) ([]helve.Message, error) {
 	case !c.nudged:
 		c.nudged = true
 		c.notify("the model is repeating itself, and was told so")
-		if err := c.Session.Append(ctx, helve.Message{Role: helve.User, Blocks: []helve.Block{{Type: helve.NoteBlock, Text: nudge}}}); err != nil {
+		if err := c.Session.Append(ctx, Note(nudge)); err != nil {
 			return nil, err
 		}
 	}

@@ -38,15 +38,7 @@ func (s *scratch) tmp() string             { return filepath.Join(s.dir, "tmp") 
 func (s *scratch) mask(name string) string { return filepath.Join(s.dir, "masks", name) }
 
 func lockFolder(dir string) (*os.File, error) {
-	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		_ = folder.Close()
-		return nil, err
-	}
-	return folder, nil
+	return files.OpenLocked(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW)
 }
 
 // sweep removes the folders of runs that were killed. A young one may not be locked yet.

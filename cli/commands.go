@@ -17,6 +17,7 @@ import (
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/demo"
 	"github.com/helve/helve/internal/event"
+	"github.com/helve/helve/internal/mcp"
 	"github.com/helve/helve/internal/plain"
 	"github.com/helve/helve/internal/undo"
 )
@@ -34,6 +35,7 @@ func (r *run) subcommands() []*cobra.Command {
 		r.revertCommand("undo", "Take back the file changes of the latest turn", (*undo.Tracker).Undo),
 		r.revertCommand("redo", "Reverse the latest undo", (*undo.Tracker).Redo),
 		r.diffCommand(),
+		r.command("mcp", "Offer helve's tools to an MCP client on stdio", cobra.NoArgs, r.withoutServers(serveMCP)),
 		r.command("trust", "Review what this workspace's files ask for, and allow it", cobra.NoArgs, r.trust),
 		r.command("doctor", "Show each setting's source, the sandbox, and whether the endpoint answers", cobra.NoArgs, r.withApp(doctor)),
 		r.command("models", "List the models that the endpoint offers", cobra.NoArgs, r.models),
@@ -95,6 +97,10 @@ func runTool(ctx context.Context, a *app.App, args []string) error {
 		return err
 	}
 	return plain.Reported{Err: cmp.Or(ctx.Err(), errors.New(result.Text))}
+}
+
+func serveMCP(ctx context.Context, a *app.App, _ []string) error {
+	return mcp.Serve(ctx, currentVersion(), a.Tools, a.Call)
 }
 
 func (r *run) trust(ctx context.Context, _ []string) error {

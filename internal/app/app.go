@@ -3,26 +3,21 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/helve/helve"
-	"github.com/helve/helve/internal/builtin"
 	"github.com/helve/helve/internal/compact"
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
-	"github.com/helve/helve/internal/history"
 	"github.com/helve/helve/internal/limits"
+	"github.com/helve/helve/internal/mcp"
 	"github.com/helve/helve/internal/permission"
 	"github.com/helve/helve/internal/prompt"
-	"github.com/helve/helve/internal/report"
 	"github.com/helve/helve/internal/sandbox"
 	"github.com/helve/helve/internal/session"
 	"github.com/helve/helve/internal/shell"
-	"github.com/helve/helve/internal/text"
 	"github.com/helve/helve/internal/undo"
 	"github.com/helve/helve/internal/workspace"
 )
@@ -53,6 +48,8 @@ type App struct {
 	meter     limits.Meter
 	compactor compact.Compactor
 	tracker   *undo.Tracker
+	servers   *mcp.Clients
+	env       []string
 	system    string
 	log       *session.Log
 	memory    helve.Memory // stands in for the log of a run that stores nothing
@@ -112,54 +109,12 @@ func (a *App) openWorkspace() (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Sources["deny"], err)
 	}
-	a.box = sandbox.New(a.workspace, s.Sandbox, shell.Environment(s.KeyNames, s.Keys), a.Emit.Notify)
+	a.env = shell.Environment(s.KeyNames, s.Keys)
+	a.box = sandbox.New(a.workspace, s.Sandbox, a.env, a.Emit.Notify)
 	a.shell = shell.New(a.box, s.Keys)
 	a.gate = permission.New(a.workspace, a.box, permission.Options{
 		Mode: s.PermissionMode, Network: *s.Network, Allow: allow, Deny: deny, Ask: a.Ask, Notify: a.Emit.Notify})
 	return nil
-}
-
-func (a *App) gatherTools(ctx context.Context) error {
-	a.Tools = builtin.Tools(a.workspace, a.shell)
-	for _, t := range a.Extra {
-		if err := a.addTool(t); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *App) addTool(t helve.Tool) error {
-	if t.Name == "" || history.LegalName(t.Name) != t.Name {
-		return fmt.Errorf("the tool name %q must be 1 to 64 letters, digits, _ or -", t.Name)
-	}
-	if slices.ContainsFunc(a.Tools, func(other helve.Tool) bool { return other.Name == t.Name }) {
-		return errors.New("there is already a tool named " + t.Name)
-	}
-	a.Tools = append(a.Tools, t)
-	return nil
-}
-
-// middleware is what every call passes through, outermost first.
-func (a *App) middleware() []func(helve.Tool) helve.Tool {
-	chain := []func(helve.Tool) helve.Tool{report.Tools(a.Emit), limitOutput, a.gate.Wrap}
-	if a.Model == nil {
-		chain = append(chain, a.tracker.Wrap)
-	}
-	return chain
-}
-
-func limitOutput(t helve.Tool) helve.Tool {
-	run := t.Run
-	t.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) {
-		result, err := run(ctx, call)
-		if err != nil && !errors.Is(err, helve.ErrStop) {
-			result, err = result.WithError(err), nil
-		}
-		result.Text = text.Clip(result.Text, text.MaxResult)
-		return result, err
-	}
-	return t
 }
 
 // Mode returns the permission mode.
@@ -184,6 +139,7 @@ func (a *App) Spent() limits.Spent { return a.meter.Spent() }
 
 // Close ends every process of the run.
 func (a *App) Close() {
+	a.servers.Close()
 	a.stop()
 	a.box.Close()
 	a.tracker.Close()

@@ -16,6 +16,7 @@ import (
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/wire"
 	"github.com/helve/helve/provider/anthropic"
+	"github.com/helve/helve/provider/openai"
 )
 
 const headStart = 5 * time.Millisecond
@@ -72,6 +73,10 @@ func credentials(s *config.Settings) (apiKey, bearer string) {
 
 func newModel(s *config.Settings) helve.Model {
 	apiKey, bearer := credentials(s)
+	if s.API != "messages" {
+		return openai.New(openai.Config{APIKey: bearer, BaseURL: s.BaseURL, Model: s.Model, API: s.API,
+			Effort: s.Effort, MaxTokens: s.MaxTokens, IdleTimeout: s.StreamIdleTimeout.Duration})
+	}
 	return anthropic.New(anthropic.Config{APIKey: apiKey, AuthToken: bearer, BaseURL: s.BaseURL, Model: s.Model,
 		Effort: s.Effort, MaxTokens: s.MaxTokens, IdleTimeout: s.StreamIdleTimeout.Duration})
 }

@@ -80,6 +80,11 @@ func convert(property *jsonschema.Schema, value json.RawMessage) (json.RawMessag
 	if !ok {
 		return nil, fmt.Errorf("must be of type %s, not %.60s", kind, value)
 	}
+	var plain any
+	if property.Enum != nil && json.Unmarshal(converted, &plain) == nil &&
+		!slices.ContainsFunc(property.Enum, func(choice any) bool { return jsonschema.Equal(choice, plain) }) {
+		return nil, fmt.Errorf("must be one of %v, not %.60s", property.Enum, value)
+	}
 	return converted, nil
 }
 

@@ -35,6 +35,8 @@ type Options struct {
 	NoImages bool
 	// KeepThinking sends the endpoint's own thinking back even if its context changed.
 	KeepThinking bool
+	// NoThinking sends none back.
+	NoThinking bool
 	// Resets counts the times that the endpoint rejected thinking that seemed valid.
 	Resets int
 }
@@ -62,7 +64,7 @@ func (e *Encoder) History(r helve.Request, o Options) (wire [][]byte, repaired [
 	wire = make([][]byte, len(messages))
 	for i, m := range messages {
 		c := &e.cached[i]
-		thinks := i > lastStale || o.KeepThinking && strings.HasPrefix(m.Origin, endpoint)
+		thinks := !o.NoThinking && (i > lastStale || o.KeepThinking && strings.HasPrefix(m.Origin, endpoint))
 		if c.wire == nil || c.thinks != thinks {
 			if !thinks {
 				m.Blocks = withoutThinking(m.Blocks)

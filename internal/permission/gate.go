@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
@@ -198,8 +196,7 @@ func (g *Gate) judge(tool string, e helve.Effects) (verdict, error) {
 func flagsFor(rules []Rule, tool string) string {
 	var flags []string
 	for _, r := range rules {
-		quoted, _ := syntax.Quote(r.String(), syntax.LangBash)
-		flags = append(flags, "--allow "+quoted)
+		flags = append(flags, "--allow "+script.Quote(r.String()))
 	}
 	return cmp.Or(strings.Join(flags, " "), "--allow "+tool)
 }

@@ -192,3 +192,9 @@ func join(parts []syntax.WordPart, quoted bool) string {
 	}
 	return b.String()
 }
+
+// Quote spells a word so that bash would read it back as it is.
+func Quote(word string) string {
+	quoted, _ := syntax.Quote(strings.ReplaceAll(word, "\x00", ""), syntax.LangBash) // only a NUL cannot be quoted
+	return quoted
+}

@@ -108,7 +108,7 @@ func (r *Retrier) adapt(h *Habits, request helve.Request, err error, mayReset bo
 	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
 		return ""
 	}
-	if !h.KeepThinking && e.Mentions("thinking", "reasoning_content") && e.Mentions("passed back", "sent back", "is missing") {
+	if !h.KeepThinking && e.Mentions("thinking", "reasoning_content", "thought_signature") && e.Mentions("passed back", "sent back", "missing") {
 		h.KeepThinking = true
 		return "with the earlier thinking"
 	}

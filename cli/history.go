@@ -56,7 +56,7 @@ func withSession(do func(session.Summary) error) func(context.Context, []string)
 }
 
 func showSession(s session.Summary) error {
-	log, err := session.Read(s)
+	log, err := session.Load(s)
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func Open(s Summary) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := Read(s)
+	l, err := Load(s)
 	if err != nil {
 		_ = file.Close()
 		return nil, err

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Read loads a session without taking it over.
-func Read(s Summary) (*Log, error) {
+// Load reads a session without taking it over.
+func Load(s Summary) (*Log, error) {
 	data, err := os.ReadFile(s.path)
 	if err != nil {
 		return nil, err

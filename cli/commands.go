@@ -12,10 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helve/helve"
 	"github.com/helve/helve/internal/app"
 	"github.com/helve/helve/internal/config"
-	"github.com/helve/helve/internal/demo"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/mcp"
 	"github.com/helve/helve/internal/plain"
@@ -170,26 +168,4 @@ func (r *run) models(ctx context.Context, _ []string) error {
 		rows = append(rows, m.Row())
 	}
 	return table(rows...)
-}
-
-func (r *run) demo(ctx context.Context, _ []string) error {
-	options, cleanUp, err := app.Demo(0)
-	if err != nil {
-		return err
-	}
-	defer cleanUp()
-	options.Emit = (&plain.Printer{Out: os.Stdout, Err: os.Stderr, Streams: true}).Print
-	a, err := r.open(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer a.Close()
-	fmt.Println("The model in this demo is scripted. The loop and the tools are real, and work in a temporary folder.")
-	for _, prompt := range demo.Prompts {
-		fmt.Println("\nhelve>", prompt)
-		if err := a.Turn(ctx, helve.UserMessage(prompt)).Err; err != nil {
-			return err
-		}
-	}
-	return nil
 }

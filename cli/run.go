@@ -174,22 +174,3 @@ func taskPrompt(ctx context.Context, args []string, emit event.Sink) (string, er
 	}
 	return "", errors.New(`-p needs a prompt, as in helve -p "fix the test", or piped input`)
 }
-
-// converse is helve with no -p.
-func (r *run) converse(ctx context.Context, args []string) error {
-	if r.format != "text" {
-		return usage(fmt.Errorf("--output-format %s needs -p", r.format))
-	}
-	s, err := r.modelSettings(ctx)
-	if err != nil {
-		return err
-	}
-	printer := &plain.Printer{Out: os.Stdout, Err: os.Stderr, Streams: true}
-	a, err := r.open(ctx, app.Options{Settings: s, Emit: printer.Print, Ask: r.asker()})
-	if err != nil {
-		return err
-	}
-	defer a.Close()
-	defer reportSpent(a)
-	return plain.Converse(ctx, a, r.console, strings.Join(args, " "), isTerminal(os.Stdin))
-}

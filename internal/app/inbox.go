@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/helve/helve"
@@ -29,8 +30,12 @@ func (a *App) Send(m helve.Message) {
 	a.inbox.messages = append(a.inbox.messages, m)
 }
 
-// Unsent takes back the queued messages.
-func (a *App) Unsent() []helve.Message { return a.inbox.take() }
+// Waiting reports whether words of the user's are queued.
+func (a *App) Waiting() bool {
+	a.inbox.mu.Lock()
+	defer a.inbox.mu.Unlock()
+	return slices.ContainsFunc(a.inbox.messages, func(m helve.Message) bool { return m.Text() != "" })
+}
 
 // interjections is a session that adds, between steps, what the user has sent and which jobs have ended.
 type interjections struct {

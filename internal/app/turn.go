@@ -3,12 +3,10 @@ package app
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/limits"
@@ -27,8 +25,8 @@ type Outcome struct {
 	Err error
 }
 
-// Turn gives the model a message, and runs the loop until it answers.
-func (a *App) Turn(ctx context.Context, message helve.Message) (o Outcome) {
+// Turn gives the model what has been queued and then the messages, and runs the loop until it answers.
+func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	var s helve.Session = a.log
 	if a.Model != nil {
 		s = &a.memory
@@ -37,11 +35,12 @@ func (a *App) Turn(ctx context.Context, message helve.Message) (o Outcome) {
 	if a.Until != "" {
 		s = limits.Until(s, a.Until, a.check)
 	}
+	messages = append(a.inbox.take(), messages...)
 	if note := undo.TakeNote(a.log.ID); note != "" {
-		message.Blocks = append(limits.Note(note).Blocks, message.Blocks...)
+		messages = slices.Insert(messages, 0, limits.Note(note))
 	}
-	for _, earlier := range append(a.inbox.take(), message) {
-		if o.Err = s.Append(ctx, earlier); o.Err != nil {
+	for _, m := range messages {
+		if o.Err = s.Append(ctx, m); o.Err != nil {
 			return o
 		}
 	}
@@ -61,37 +60,6 @@ func (a *App) Turn(ctx context.Context, message helve.Message) (o Outcome) {
 // check runs the command of --until. The user wrote it, so it is confined but not asked about.
 func (a *App) check(ctx context.Context) helve.Result {
 	return a.call(permission.Approved(ctx), "bash", bashInput(a.Until))
-}
-
-func bashInput(command string) string {
-	input, _ := json.Marshal(map[string]any{"command": command, "timeout": time.Hour.Seconds()})
-	return string(input)
-}
-
-// Call runs one tool just as if a model had called it, as a turn of its own.
-func (a *App) Call(ctx context.Context, name, input string) helve.Result {
-	defer a.tracker.End()
-	return a.call(ctx, name, input)
-}
-
-// Shell runs the user's own command, and keeps its output for the model's next step.
-func (a *App) Shell(ctx context.Context, command string) {
-	result := a.Call(permission.Approved(ctx), "bash", bashInput(command))
-	a.Send(limits.Note(fmt.Sprintf("The user ran a command:\n$ %s\n%s", command, result.Text)))
-}
-
-func (a *App) call(ctx context.Context, name, input string) (result helve.Result) {
-	reply := helve.Message{Blocks: []helve.Block{{Type: helve.CallBlock, ID: "direct_" + rand.Text()[:8], Name: name, Text: input}}}
-	agent := helve.Agent{Tools: a.Tools, Middleware: a.middleware(), Model: helve.ModelFunc(func(context.Context, helve.Request) (helve.Message, error) {
-		defer func() { reply = helve.Message{} }() // the second reply ends the run
-		return reply, nil
-	})}
-	session := helve.Memory{helve.UserMessage(name)}
-	if _, err := agent.Run(ctx, &session); len(session) < 3 {
-		return result.WithError(err)
-	}
-	blocks := session[2].Blocks
-	return helve.Result{Text: blocks[0].Text, IsError: blocks[0].IsError, Images: blocks[1:]}
 }
 
 // Leaves reports whether a line ends a conversation.

@@ -130,9 +130,18 @@ func (c *Console) Ask(ctx context.Context, q event.Question) event.Answer {
 	}
 }
 
-// Confirm asks a question whose answer is no unless it is yes.
+// Confirm asks a question whose answer is no unless it is yes. It leaves no reader behind, so another interface can take the terminal.
 func (c *Console) Confirm(ctx context.Context, question string) bool {
 	fmt.Fprintf(c.Out, "%s [y/N] ", question)
-	line, _ := c.ReadLine(ctx)
-	return strings.EqualFold(line, "y") || strings.EqualFold(line, "yes")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(c.In).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case line := <-answer:
+		return line == "y" || line == "yes"
+	case <-ctx.Done():
+		return false
+	}
 }

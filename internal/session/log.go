@@ -102,7 +102,7 @@ func (l *Log) Messages(context.Context) ([]helve.Message, error) {
 func (l *Log) Append(_ context.Context, m helve.Message) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	err := l.write(record{Type: "message", Message: &m}, m.Text())
+	err := l.write(record{Type: "message", Message: &m}, titleOf(m))
 	if err == nil {
 		l.messages = append(l.messages, m)
 	}
@@ -128,7 +128,6 @@ func (l *Log) write(r record, title string) (err error) {
 		lines.WriteByte('\n') // so that a torn line costs only itself
 	}
 	if l.file == nil {
-		title = strings.Join(strings.Fields(text.Head(title, 100)), " ")
 		_ = encoder.Encode(record{Type: "session", Version: version, Workspace: l.workspace, Created: time.Now().UTC().Truncate(time.Second), Title: title})
 		l.file, err = files.OpenLocked(l.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_EXCL)
 	}
@@ -137,6 +136,13 @@ func (l *Log) write(r record, title string) (err error) {
 		l.midLine = err != nil
 	}
 	return explain(err)
+}
+
+func titleOf(m helve.Message) string {
+	if len(m.Blocks) == 0 {
+		return ""
+	}
+	return strings.Join(strings.Fields(text.Head(m.Blocks[0].Text, 100)), " ")
 }
 
 func explain(err error) error {

@@ -39,7 +39,6 @@ func (r *Report) leave(source change, why any) {
 
 // plan says how each change can be taken back. It saves what the paths hold now, so that even force loses nothing.
 func (t *Tracker) plan(changes []change, force bool, r *Report) (steps []step) {
-	replaced := map[string]bool{}
 	for _, c := range changes {
 		target := absolute(t.workspace.Dir, string(c.Path))
 		if c.Before.Hash == uncovered || c.After.Hash == uncovered {
@@ -48,8 +47,7 @@ func (t *Tracker) plan(changes []change, force bool, r *Report) (steps []step) {
 		}
 		var now state
 		var err error
-		// Below a link that is about to become a folder again, there is nothing yet.
-		if replaced[target] = replaced[filepath.Dir(target)]; !replaced[target] {
+		if !belowLink(target) {
 			now, err = t.objects.capture(target, text.MaxFile)
 		}
 		if _, missing := c.Before.content(); now != c.Before {
@@ -64,7 +62,6 @@ func (t *Tracker) plan(changes []change, force bool, r *Report) (steps []step) {
 		case !mine && !force:
 			r.leave(c, cmp.Or(c.Doubt, "it changed since"))
 		default:
-			replaced[target] = replaced[target] || !now.is(unix.S_IFDIR)
 			steps = append(steps, step{change{Path: c.Path, Before: now, After: c.Before}, c, !mine})
 		}
 	}
@@ -112,7 +109,7 @@ func (t *Tracker) revert(changes []change, force bool) (r Report) {
 func (t *Tracker) at(s step, do func(step, *os.Root, string) error) error {
 	target := absolute(t.workspace.Dir, string(s.Path))
 	parent := filepath.Dir(target)
-	if files.Real(parent) != parent {
+	if belowLink(target) {
 		return errors.New("a folder above it is now a link")
 	}
 	if err := os.MkdirAll(parent, 0o777); err != nil {

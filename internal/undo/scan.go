@@ -61,6 +61,12 @@ func absolute(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
+// belowLink reports whether a folder above the path has become a link, so that the path now names something else.
+func belowLink(path string) bool {
+	parent, _ := files.Resolve(filepath.Dir(path))
+	return parent != filepath.Dir(path)
+}
+
 // look stats everything. It reads nothing, so a tree that is too large is refused quickly.
 func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
 	count, size, own, began := 0, int64(0), files.Real(files.State()), time.Now().UnixNano()
@@ -192,7 +198,7 @@ func (s *scanner) departures() (changes []change, movedIgnored map[[2]int64]bool
 			continue // another run's added folder
 		}
 		var now state
-		if parent := filepath.Dir(absolute(s.dir, name)); files.Real(parent) == parent {
+		if !belowLink(absolute(s.dir, name)) {
 			now, _ = s.objects.capture(absolute(s.dir, name), maxFile)
 		}
 		if now != old.state {

@@ -76,11 +76,11 @@ func Open(dir string, options Options) (*Workspace, error) {
 	return w, nil
 }
 
-// AllowReading lets file tools read below dir.
-func (w *Workspace) AllowReading(dir string) {
+// AllowReading lets file tools read a file, or below a folder.
+func (w *Workspace) AllowReading(path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if a := (area{files.Real(dir), false}); !slices.Contains(w.areas, a) {
+	if a := (area{files.Real(path), false}); !slices.Contains(w.areas, a) {
 		w.areas = append(w.areas, a)
 	}
 }
@@ -212,6 +212,9 @@ func (p Place) Write(data []byte) error {
 }
 
 func (p Place) root() (*os.Root, string, error) {
+	if info, err := os.Lstat(p.area); err == nil && info.Mode().IsRegular() {
+		p.area = filepath.Dir(p.area) // a root must be a folder
+	}
 	name, _ := filepath.Rel(p.area, p.Path)
 	root, err := os.OpenRoot(p.area)
 	return root, name, err

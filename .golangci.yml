@@ -40,8 +40,9 @@ linters:
         - name: receiver-naming
         - name: unused-parameter
     staticcheck:
-      # Some errors open with a capital: models read them, and their words are a contract.
-      checks: [all, -ST1005]
+      # ST1005: some errors open with a capital, since models read them and their words are a contract.
+      # QF1003: two branches read no better as a switch.
+      checks: [all, -ST1005, -QF1003]
       dot-import-whitelist: [github.com/helve/helve/internal/testenv]
   exclusions:
     rules:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -31,10 +32,11 @@ type play struct {
 
 // A result holds times in milliseconds. A step lasts from the end of one reply to the end of the next request.
 type result struct {
-	start     float64
-	steps     []float64
-	megabytes float64
-	last      []byte
+	// begun and start are when the first request began to arrive, and when all of it had.
+	begun, start float64
+	steps        []float64
+	megabytes    float64
+	last         []byte
 }
 
 func since(t time.Time) float64 { return float64(time.Since(t)) / float64(time.Millisecond) }
@@ -78,6 +80,7 @@ func (b *bench) play(a agent, p play) (r result) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
+		r.begun = cmp.Or(r.begun, since(mark))
 		body.Reset()
 		must(io.Copy(&body, request.Body))
 		if r.start == 0 {

@@ -136,7 +136,9 @@ func (b *bench) sessions() {
 	store(5000)
 	listing, _ := timed(func() *exec.Cmd { return scrubbed(home, nil, b.helve, "-C", dir, "sessions") })
 	fmt.Printf("Listing 1,000 sessions: %.0f ms\n", listing)
-	fmt.Printf("Resuming 50 MB, to the first request: %.0f ms\n", median(5, func() float64 { return b.play(b.helveWith("-p", "go", "-c"), play{dir: dir, home: home}).start }))
+	fmt.Printf("Resuming 50 MB, until all of it has been sent: %.0f ms\n", median(5, func() float64 {
+		return b.play(b.helveWith("-p", "go", "-c", "--context-window", "100000000"), play{dir: dir, home: home}).start
+	}))
 }
 
 func (b *bench) undo() {

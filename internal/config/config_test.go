@@ -50,7 +50,7 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 func TestMistakesNameTheirPlaceAndNoSecret(t *testing.T) {
 	const key = "api_key = 'private'\n"
 	for want, c := range map[string]sources{
-		`config.toml:2: unknown key "modle"`:               {own: key + "modle = 'm'"},
+		`config.toml:2: unknown key "mdl"`:                 {own: key + "mdl = 'm'"},
 		"config.toml:2: this value must be a whole number": {own: key + "max_tokens = 'many'"},
 		"config.toml:3: permission_mode":                   {own: key + "\npermission_mode = 'yolo'"},
 		`config.toml:2: "soon" is not a duration`:          {own: key + "stream_idle_timeout = 'soon'"},

@@ -24,9 +24,11 @@ type Encoder struct {
 	// Encode puts one repaired message into wire form.
 	Encode func(helve.Message) []byte
 
-	mu     sync.Mutex
-	head   string
-	cached []entry
+	mu       sync.Mutex
+	repairer repairer
+	head     string
+	options  Options
+	cached   []entry
 }
 
 // Options are what an endpoint has shown about itself by refusing requests.
@@ -49,46 +51,46 @@ type entry struct {
 }
 
 // History repairs and encodes the request's messages, and returns the Origin for the reply.
-func (e *Encoder) History(r helve.Request, o Options) (wire [][]byte, repaired []helve.Message, origin string) {
-	messages := Repair(r.Messages)
-	if o.NoImages {
-		for i := range messages {
-			messages[i].Blocks = withoutImages(messages[i].Blocks)
-		}
-	}
+// It also returns the last three as repaired, for a provider that marks them.
+func (e *Encoder) History(r helve.Request, o Options) (wire [][]byte, recent []helve.Message, origin string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	messages, unchanged := e.repairer.repair(r.Messages)
+	if head := headOf(r, o); head != e.head || o != e.options {
+		e.head, e.options, e.cached, unchanged = head, o, nil, 0
+	}
 	endpoint := digest(e.Endpoint)[:8] + "."
-	lastStale := e.link(endpoint, headOf(r, o), messages)
+	lastStale := e.link(endpoint, messages, unchanged)
 
 	wire = make([][]byte, len(messages))
 	for i, m := range messages {
 		c := &e.cached[i]
 		thinks := !o.NoThinking && (i > lastStale || o.KeepThinking && strings.HasPrefix(m.Origin, endpoint))
 		if c.wire == nil || c.thinks != thinks {
-			if !thinks {
+			if m.Blocks = c.blocks; !thinks {
 				m.Blocks = withoutThinking(m.Blocks)
 			}
 			c.wire, c.thinks = e.Encode(m), thinks
 		}
-		wire[i] = c.wire
+		if wire[i] = c.wire; i >= len(messages)-3 {
+			recent = append(recent, helve.Message{Role: m.Role, Blocks: c.blocks})
+		}
 	}
-	return wire, messages, e.cached[len(messages)-1].origin
+	return wire, recent, e.cached[len(messages)-1].origin
 }
 
 // link brings the chain of hashes up to date, and returns the index of the last reply made in another context.
-func (e *Encoder) link(endpoint, head string, messages []helve.Message) (lastStale int) {
-	if head != e.head {
-		e.head, e.cached = head, nil
-	}
+func (e *Encoder) link(endpoint string, messages []helve.Message, unchanged int) (lastStale int) {
 	e.cached = e.cached[:min(len(e.cached), len(messages))]
-	lastStale, previous := -1, head
+	lastStale, previous := -1, e.head
 	for i, m := range messages {
 		if m.Role == helve.Assistant && m.Origin != previous {
 			lastStale = i
 		}
-		// Comparing is cheap: an unchanged message shares its strings with the cached one.
-		if i == len(e.cached) || !slices.Equal(e.cached[i].blocks, m.Blocks) {
+		if i >= unchanged && e.options.NoImages {
+			m.Blocks = withoutImages(m.Blocks)
+		}
+		if i == len(e.cached) || i >= unchanged && !slices.Equal(e.cached[i].blocks, m.Blocks) {
 			parts := []string{previous}
 			for _, b := range withoutThinking(m.Blocks) {
 				parts = append(parts, string(b.Type), b.ID, b.Name, b.Text, b.Data)

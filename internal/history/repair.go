@@ -23,24 +23,43 @@ const interrupted = "Error: This call was interrupted and its outcome is unknown
 // It leaves its input alone. The repair of a longer session extends the repair
 // of a shorter one, which keeps the prompt cache warm.
 func Repair(messages []helve.Message) []helve.Message {
-	repaired := make([]helve.Message, 0, len(messages)+1)
-	usedIDs := make(map[string]bool, len(messages)/2)
-	var open []openCall
-	var said []helve.Block // the user's side since the last reply
+	repaired, _ := new(repairer).repair(messages)
+	return repaired
+}
 
-	for _, m := range messages {
-		if m.Role != helve.Assistant {
-			said = append(said, m.Blocks...)
+// A repairer is [Repair] with a memory: what it did up to the last reply, it does not do again.
+type repairer struct {
+	stored, repaired []helve.Message // both end with that reply
+	open             []openCall      // its calls
+	usedIDs          map[string]bool
+}
+
+// repair also returns how many of the messages are as they were the last time.
+func (r *repairer) repair(messages []helve.Message) (repaired []helve.Message, unchanged int) {
+	// Comparing is cheap: an unchanged message shares its strings with the remembered one.
+	if r.usedIDs == nil || !slices.EqualFunc(r.stored, messages[:min(len(r.stored), len(messages))], func(a, b helve.Message) bool {
+		return a.Role == b.Role && a.Origin == b.Origin && slices.Equal(a.Blocks, b.Blocks)
+	}) {
+		*r = repairer{usedIDs: map[string]bool{}}
+	}
+	unchanged = len(r.repaired)
+	var said []helve.Block // the user's side since the last reply
+	for i := len(r.stored); i < len(messages); i++ {
+		if messages[i].Role != helve.Assistant {
+			said = append(said, messages[i].Blocks...)
 			continue
 		}
-		reply, calls := repairReply(m, usedIDs)
+		reply, calls := repairReply(messages[i], r.usedIDs)
 		if !slices.ContainsFunc(reply.Blocks, func(b helve.Block) bool { return b.Type != helve.ThinkingBlock }) {
 			continue
 		}
-		repaired = append(repaired, userSide(open, said), reply)
-		open, said = calls, said[:0]
+		r.repaired, r.open, said = append(r.repaired, userSide(r.open, said), reply), calls, nil
+		for _, m := range messages[len(r.stored) : i+1] {
+			m.Blocks = slices.Clone(m.Blocks)
+			r.stored = append(r.stored, m)
+		}
 	}
-	return append(repaired, userSide(open, said))
+	return append(r.repaired, userSide(r.open, said)), unchanged
 }
 
 // openCall pairs the id that a call was stored with and the one that it is sent with.

@@ -62,8 +62,14 @@ func repairIsValid(t *rapid.T) {
 		}
 	}
 	// Only the last message, which more results may still join, differs in the repair of a longer session.
-	if shorter := Repair(stored[:rapid.IntRange(0, len(stored)).Draw(t, "cut")]); !reflect.DeepEqual(shorter[:len(shorter)-1], repaired[:len(shorter)-1]) {
+	var r repairer
+	if shorter, _ := r.repair(stored[:rapid.IntRange(0, len(stored)).Draw(t, "cut")]); !reflect.DeepEqual(shorter[:len(shorter)-1], repaired[:len(shorter)-1]) {
 		t.Fatalf("%v does not extend %v", repaired, shorter)
+	}
+	for _, next := range [][]helve.Message{stored, anyHistory(t)} {
+		if remembered, _ := r.repair(next); !reflect.DeepEqual(remembered, Repair(next)) {
+			t.Fatalf("memory changed the repair of %v", next)
+		}
 	}
 }
 

@@ -33,7 +33,7 @@ func Skills(workspace string, notify func(string)) []Skill {
 			for _, path := range skillFiles(filepath.Join(base, folder), 3) {
 				skill, err := readSkill(path)
 				// A skill's folder becomes readable, so a project's must not lead out of the project.
-				if top := project[len(project)-1]; base != files.Home() && !(files.Within(top, files.Real(path)) && files.Within(top, files.Real(filepath.Dir(path)))) {
+				if top := project[len(project)-1]; base != files.Home() && (!files.Within(top, files.Real(path)) || !files.Within(top, files.Real(filepath.Dir(path)))) {
 					err = fmt.Errorf("it is a link out of the project")
 				}
 				if err != nil {

@@ -2,13 +2,13 @@ package session
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
 )
 
@@ -43,7 +43,7 @@ func (l *Log) parse(data []byte) error {
 	return nil
 }
 
-// decodeAll uses every core, since decoding is most of the time that resuming takes. A damaged line gives an empty record.
+// decodeAll uses every core and a faster decoder, since decoding is most of the time that resuming takes. A damaged line gives an empty record.
 func decodeAll(lines [][]byte) []record {
 	records := make([]record, len(lines))
 	var workers sync.WaitGroup

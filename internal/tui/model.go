@@ -58,7 +58,12 @@ type step func()
 
 func (m *model) Init() tea.Cmd {
 	return func() tea.Msg {
+		enforced := confinement(m.app)
 		return step(func() {
+			m.print(dim.of(hang("sandbox: ", enforced, m.width)))
+			if m.busy() { // the user was quicker
+				return
+			}
 			if m.replay(); m.first != "" {
 				m.submit(m.first)
 			}

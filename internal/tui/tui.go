@@ -75,7 +75,7 @@ func (s *Screen) Run(ctx context.Context, a *app.App, first string) error {
 func runProgram(ctx context.Context, m tea.Model, started func(*tea.Program)) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGQUIT)
 	defer stop()
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(120))
 	started(program)
 	_, err := program.Run()
 	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
@@ -96,17 +96,21 @@ func header(a *app.App, width int) string {
 	if home := files.Real(files.Home()); files.Within(home, dir) && home != "/" {
 		dir = "~" + strings.TrimPrefix(dir, home)
 	}
-	confinement := map[sandbox.Kind]string{
+	return hang(bold.of("helve "), event.OneLine(a.Settings.Model+" · "+dir+" · "+a.Mode()), width)
+}
+
+// confinement sets the sandbox up to learn what it enforces, which takes a moment.
+func confinement(a *app.App) string {
+	enforced := map[sandbox.Kind]string{
 		sandbox.Namespaces: "writes stay in the workspace, secrets hidden, no network",
 		sandbox.Seatbelt:   "writes stay in the workspace, secrets hidden, no network",
 		sandbox.Landlock:   "Landlock only: writes confined, network open",
 		sandbox.None:       "none",
 	}[a.Sandbox()]
 	if *a.Settings.Network {
-		confinement = strings.Replace(confinement, "no network", "network on", 1)
+		return strings.Replace(enforced, "no network", "network on", 1)
 	}
-	return hang(bold.of("helve "), event.OneLine(a.Settings.Model+" · "+dir+" · "+a.Mode()), width) + "\n" +
-		dim.of(hang("sandbox: ", confinement, width))
+	return enforced
 }
 
 func notice(text string, width int) string { return yellow.of(hang("! ", event.Safe(text), width)) }

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 	"golang.org/x/sys/unix"
 
 	"github.com/helve/helve/internal/files"
@@ -53,7 +53,7 @@ func (o *objects) put(data []byte) (string, error) {
 			return hash, nil
 		}
 	}
-	packed := s2.Encode(nil, data)
+	packed := snappy.Encode(nil, data)
 	o.written.Add(diskSize(int64(len(packed))))
 	return hash, files.WritePrivate(objectPath(hash), packed)
 }
@@ -69,7 +69,7 @@ func (s state) content() ([]byte, error) {
 	if err != nil {
 		return nil, errors.New("its saved copy is gone")
 	}
-	if data, err := s2.Decode(nil, packed); err == nil && hashOf(data) == s.Hash {
+	if data, err := snappy.Decode(nil, packed); err == nil && hashOf(data) == s.Hash {
 		return data, nil
 	}
 	return nil, errors.New("its saved copy is damaged")

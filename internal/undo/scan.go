@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,7 +23,7 @@ import (
 const maxFile = 10_000_000
 
 // Tests lower these.
-var maxFiles, maxBytes = 200_000, int64(2_000_000_000)
+var maxFiles, maxBytes int64 = 200_000, 2_000_000_000
 
 var errTooMuch = errors.New("it has more than 200,000 files or 2 GB")
 
@@ -31,6 +32,7 @@ type scanner struct {
 	dir     string
 	roots   []string
 	objects *objects
+	walker  walk.Repeater
 	index   snapshot
 	pass    int
 	// dirty says that the index differs from its last saved form.
@@ -69,7 +71,9 @@ func belowLink(path string) bool {
 
 // look stats everything. It reads nothing, so a tree that is too large is refused quickly.
 func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
-	count, size, own, began := 0, int64(0), files.Real(files.State()), time.Now().UnixNano()
+	var count, size atomic.Int64
+	var mu sync.Mutex
+	own, began := files.Real(files.State()), time.Now().UnixNano()
 	visit := func(e walk.Entry) error {
 		var stat unix.Stat_t
 		if e.Lstat(&stat) != nil {
@@ -78,8 +82,8 @@ func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
 		seen := sighting{name: s.name(e.Path), ignored: e.Ignored || e.Path == own}
 		seen.Mode, seen.stamp = uint32(stat.Mode), stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), int64(stat.Ino)} //nolint:unconvert // it is narrower on macOS
 		if !seen.ignored && !e.Type.IsDir() {
-			if count++; stat.Size <= maxFile {
-				size += stat.Size
+			if count.Add(1); stat.Size <= maxFile {
+				size.Add(stat.Size)
 			}
 		}
 		old := s.index[seen.name]
@@ -91,9 +95,11 @@ func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
 			if tick := clockTick(seen.ctime); seen.ctime > began-tick {
 				seen.ctime = 0
 			}
+			mu.Lock()
 			sightings = append(sightings, seen)
+			mu.Unlock()
 		}
-		if count > maxFiles || size > maxBytes {
+		if count.Load() > maxFiles || size.Load() > maxBytes {
 			return errTooMuch
 		} else if seen.ignored {
 			return fs.SkipDir
@@ -105,7 +111,7 @@ func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
 		if err != nil {
 			continue // it is gone, and so is all that was in it
 		}
-		err = walk.Walk(dir, root, s.dir, visit)
+		err = s.walker.Walk(dir, root, s.dir, visit)
 		if _ = dir.Close(); err != nil {
 			return nil, err
 		}

@@ -68,8 +68,9 @@ func tree(dir string, asGit bool) string {
 	var b strings.Builder
 	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, _ error) error {
 		info, _ := e.Info()
-		content, mode := "", info.Mode()
-		if content, _ = os.Readlink(path); e.Type().IsRegular() {
+		mode := info.Mode()
+		content, _ := os.Readlink(path)
+		if e.Type().IsRegular() {
 			content = Read(path)
 		}
 		if asGit {
@@ -152,7 +153,7 @@ func TestWhatWasIgnoredIsNeverDeleted(t *testing.T) {
 }
 
 func TestTooLargeAWorkspaceIsSaidSo(t *testing.T) {
-	defer func(n int) { maxFiles = n }(maxFiles)
+	defer func(n int64) { maxFiles = n }(maxFiles)
 	maxFiles = 2
 	r := newRig(t, Isolate(t))
 	r.user("touch a b c")
@@ -189,4 +190,15 @@ func TestFormat1(t *testing.T) {
 	Equal(t, Read(dir, "a"), "two\n")
 	r.do(r.Undo, true)
 	Equal(t, Read(dir, "a")+Read(dir, "sub/中"), "one\n(missing)")
+}
+
+func BenchmarkScan(b *testing.B) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	Must(b, err)
+	Isolate(b)
+	r := newRig(b, filepath.Join(strings.TrimSpace(string(root)), "src"))
+	_, err = r.scan(b.Context())
+	for Must(b, err); b.Loop(); {
+		_, _ = r.scan(b.Context())
+	}
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"net"
 	"net/http"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -32,24 +30,44 @@ func Marshal(value any) []byte {
 // long history costs only its sending.
 func SetBody(request *http.Request, fields Object, key string, items [][]byte) {
 	head := Marshal(fields)
-	parts := append(make([][]byte, 0, 2*len(items)+1), append(head[:len(head)-1], `,"`+key+`":[`...))
-	comma := []byte(",")
+	head = append(head[:len(head)-1], `,"`+key+`":[`...)
+	request.ContentLength = int64(len(head) + len(items) + 1)
 	for _, item := range items {
-		parts = append(parts, item, comma)
+		request.ContentLength += int64(len(item))
 	}
-	parts[len(parts)-1] = []byte("]}")
-
-	request.ContentLength = 0
-	for _, part := range parts {
-		request.ContentLength += int64(len(part))
-	}
-	request.GetBody = func() (io.ReadCloser, error) {
-		unread := net.Buffers(slices.Clone(parts))
-		// Hiding WriteTo gathers the parts into large writes.
-		return io.NopCloser(struct{ io.Reader }{&unread}), nil
-	}
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(&listReader{unread: head, items: items}), nil }
 	request.Body, _ = request.GetBody()
 	request.Header.Set("Content-Type", "application/json")
+}
+
+// A listReader reads a head, then the items with commas between them, then the end of the list and of the object.
+type listReader struct {
+	unread []byte
+	items  [][]byte
+	// next counts the items and the marks after them.
+	next int
+}
+
+var comma, closing = []byte(","), []byte("]}")
+
+func (r *listReader) Read(p []byte) (n int, err error) {
+	for n < len(p) {
+		if len(r.unread) == 0 {
+			switch r.next++; {
+			case r.next > 2*len(r.items):
+				return n, io.EOF
+			case r.next == 2*len(r.items):
+				r.unread = closing
+			case r.next%2 == 0:
+				r.unread = comma
+			default:
+				r.unread = r.items[r.next/2]
+			}
+		}
+		copied := copy(p[n:], r.unread)
+		n, r.unread = n+copied, r.unread[copied:]
+	}
+	return n, nil
 }
 
 // Schema returns the tool's schema, or that of no arguments if it has no valid one.

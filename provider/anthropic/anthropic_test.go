@@ -21,8 +21,8 @@ func start(t *testing.T, script ...fake.Reply) (*fake.Server, *helve.Agent, *hel
 	return server, &helve.Agent{Model: model, System: "one"}, &helve.Memory{}
 }
 
-func say(t *testing.T, a *helve.Agent, s *helve.Memory, words string) (string, error) {
-	*s = append(*s, helve.UserMessage(words))
+func say(t *testing.T, a *helve.Agent, s *helve.Memory) (string, error) {
+	*s = append(*s, helve.UserMessage("go"))
 	reply, err := a.Run(t.Context(), s)
 	return reply.Text(), err
 }
@@ -30,7 +30,7 @@ func say(t *testing.T, a *helve.Agent, s *helve.Memory, words string) (string, e
 func TestRequestsExtendEachOther(t *testing.T) {
 	call := fake.Reply{Thinking: "<hm> & 中", Calls: []fake.Call{{ID: "same", Name: "a", Input: `{"x": "\ud83d"}`}, {ID: "same", Name: "b", Input: `{"x`}}}
 	server, agent, session := start(t, call, call, fake.Say("done"))
-	_, err := say(t, agent, session, "go")
+	_, err := say(t, agent, session)
 	Must(t, err)
 	previous := ""
 	for _, r := range server.Requests() {
@@ -48,7 +48,7 @@ func TestThinkingIsDroppedForGoodWhenItsContextChanges(t *testing.T) {
 	server.Improvise(0, func(fake.Request) fake.Reply { return fake.Reply{Thinking: "hm", Text: "ok"} })
 	for _, step := range [][2]string{{"one", ""}, {"one", "sig1"}, {"two", ""}, {"one", ""}, {"one", "sig4"}} {
 		agent.System = step[0]
-		_, err := say(t, agent, session, "go")
+		_, err := say(t, agent, session)
 		Must(t, err)
 		Equal(t, strings.Trim(server.Last().Get("messages.#.content.#.signature|@flatten").Raw, `[]"`), step[1])
 	}
@@ -57,7 +57,7 @@ func TestThinkingIsDroppedForGoodWhenItsContextChanges(t *testing.T) {
 func TestPassingFailuresAreRetried(t *testing.T) {
 	partial := func(fault string) fake.Reply { return fake.Reply{Text: "partial", Fault: fault} }
 	_, agent, session := start(t, fake.Reply{Status: 529}, fake.Reply{Status: 429, RetryAfter: "0.01"}, partial("close"), partial("error"), partial("stall"), fake.Say("through"))
-	answer, err := say(t, agent, session, "go")
+	answer, err := say(t, agent, session)
 	Must(t, err)
 	Equal(t, answer, "through")
 }
@@ -70,7 +70,7 @@ func TestLastingFailuresAreNot(t *testing.T) {
 		"refused":       {Text: "no", Stop: "refusal"},
 	} {
 		_, agent, session := start(t, reply)
-		_, err := say(t, agent, session, "go")
+		_, err := say(t, agent, session)
 		Contains(t, err.Error(), want)
 		Equal(t, len(*session), 1)
 	}
@@ -81,7 +81,7 @@ func TestWhatAServerRefusesIsDropped(t *testing.T) {
 	server, agent, session := start(t, refuse("cache_control: extra input"), refuse("no effort here"), refuse("image input is not supported"), fake.Say("a"), fake.Say("b"))
 	*session = append(*session, helve.Message{Role: helve.User, Blocks: []helve.Block{{Type: helve.ImageBlock, Name: "image/png", Data: "AAAA"}}})
 	for range 2 {
-		_, err := say(t, agent, session, "go")
+		_, err := say(t, agent, session)
 		Must(t, err)
 		Contains(t, server.Last().Body, "!cache_control", "!output_config", "!AAAA", "image was left out")
 	}
@@ -89,7 +89,7 @@ func TestWhatAServerRefusesIsDropped(t *testing.T) {
 
 func TestAPausedReplyIsSentBack(t *testing.T) {
 	server, agent, session := start(t, fake.Reply{Text: "half", Stop: "pause_turn"}, fake.Say("whole"))
-	answer, err := say(t, agent, session, "go")
+	answer, err := say(t, agent, session)
 	Must(t, err)
 	Equal(t, answer+" "+server.Last().Get("messages.1.content.0.text").Str, "whole half")
 }
@@ -99,7 +99,7 @@ func TestTheKeyDoesNotFollowARedirect(t *testing.T) {
 	redirect := httptest.NewServer(http.RedirectHandler(elsewhere.URL+"/v1/messages", http.StatusTemporaryRedirect))
 	defer redirect.Close()
 	agent.Model = New(Config{BaseURL: redirect.URL, APIKey: "dummy-key"})
-	_, err := say(t, agent, session, "go")
+	_, err := say(t, agent, session)
 	Contains(t, err.Error(), "redirects to")
 	Equal(t, len(elsewhere.Requests()), 0)
 }

@@ -45,11 +45,11 @@ func (m *model) request(r helve.Request, habits wire.Habits) (fields wire.Object
 		fields["output_config"] = wire.Object{"effort": m.Effort}
 	}
 
-	messages, repaired, origin := m.encoder.History(r, habits.Options)
+	messages, recent, origin := m.encoder.History(r, habits.Options)
 	// A mark looks back only 20 blocks, so the end of the previous request keeps one too.
-	for _, i := range []int{len(messages) - 1, len(messages) - 3} {
-		if caches && i >= 0 {
-			messages[i] = encode(repaired[i], true)
+	for i, m := range recent {
+		if caches && m.Role == helve.User {
+			messages[len(messages)-len(recent)+i] = encode(m, true)
 		}
 	}
 	return fields, messages, origin

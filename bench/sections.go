@@ -136,7 +136,7 @@ func (b *bench) sessions() {
 	store(5000)
 	listing, _ := timed(func() *exec.Cmd { return scrubbed(home, nil, b.helve, "-C", dir, "sessions") })
 	fmt.Printf("Listing 1,000 sessions: %.0f ms\n", listing)
-	fmt.Printf("Resuming 50 MB, until all of it has been sent: %.0f ms\n", median(5, func() float64 {
+	fmt.Printf("Resuming 50 MB, until a request with all of it leaves: %.0f ms\n", median(5, func() float64 {
 		return b.play(b.helveWith("-p", "go", "-c", "--context-window", "100000000"), play{dir: dir, home: home}).start
 	}))
 }

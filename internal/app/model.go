@@ -14,6 +14,7 @@ import (
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/config"
+	"github.com/helve/helve/internal/permission"
 	"github.com/helve/helve/internal/wire"
 	"github.com/helve/helve/provider/anthropic"
 	"github.com/helve/helve/provider/openai"
@@ -39,7 +40,9 @@ func (a *App) SetModel(name string) {
 	// What can wait for the model's thinking does, so that the first request leaves at once.
 	prepare := sync.OnceFunc(func() {
 		time.AfterFunc(headStart, func() {
-			a.tracker.Warm(a.background)
+			if a.Mode() != permission.ReadOnly {
+				a.tracker.Warm(a.background)
+			}
 			a.learnWindow(&settings)
 		})
 	})

@@ -126,6 +126,8 @@ func TestImagesAreScaledOrRefused(t *testing.T) {
 	scaled, err := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(call("read_file", `{"path":"wide.txt"}`).Images[0].Data)))
 	Must(t, err)
 	Equal(t, image.Pt(scaled.Width, scaled.Height), image.Pt(2000, 50))
+	Write(t, dir, "odd.png", wide.String()[:33]+"\x00\x00\x00\x01iCCPxBAD!"+wide.String()[33:])
+	Equal(t, len(call("read_file", `{"path":"odd.png"}`).Images), 1)
 	Contains(t, call("read_file", `{"path":"cut.png"}`).Text, "Error", "broken")
 	Contains(t, call("read_file", `{"path":"bomb.gif"}`).Text, "Error", "too large")
 }

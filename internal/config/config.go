@@ -96,7 +96,7 @@ func load(dir string, flags Values, trusts func(Request) bool) (*Settings, error
 }
 
 func readLayer(path string) (l *layer, text string, err error) {
-	l = &layer{source: func(key string) string { return key + " in " + path }}
+	l = &layer{source: func(key string) string { return fmt.Sprintf("%s in %s:%d", key, path, lineOf(text, key)) }}
 	if text, err = files.ReadText(path); errors.Is(err, fs.ErrNotExist) {
 		return l, "", nil
 	} else if err == nil {

@@ -54,11 +54,13 @@ func TestMistakesNameTheirPlaceAndNoSecret(t *testing.T) {
 		"config.toml:2: this value must be a whole number": {own: key + "max_tokens = 'many'"},
 		"config.toml:3: permission_mode":                   {own: key + "\npermission_mode = 'yolo'"},
 		`config.toml:2: "soon" is not a duration`:          {own: key + "stream_idle_timeout = 'soon'"},
-		"straight quotes":                                  {own: key + "model = “m”"},
-		".env: line 2":                                     {dotenv: "A=1\nANTHROPIC_API_KEY=\"private"},
-		"curly quote":                                      {dotenv: "ANTHROPIC_API_KEY=“private”"},
-		"ANTHROPIC_BASE_URL in the environment":            {env: "ANTHROPIC_BASE_URL=localhost:8080"},
-		"--provider":                                       {flags: Values{Provider: "nobody"}},
+		"no-break": {own: key + "model\u00a0= 'm'"},
+		"config.toml:2: this line holds a curly quote": {own: key + "model = “m”"},
+		".env: line 2":                          {dotenv: "A=1\nANTHROPIC_API_KEY=\"private"},
+		"curly quote":                           {dotenv: "ANTHROPIC_API_KEY=“private”"},
+		"ANTHROPIC_BASE_URL in the environment": {env: "ANTHROPIC_BASE_URL=localhost:8080"},
+		"config.toml:2: \"nobody\"":             {own: key + "provider = 'nobody'"},
+		"--provider":                            {flags: Values{Provider: "nobody"}},
 	} {
 		_, err := c.load(t)
 		Contains(t, fmt.Sprint(err), want, "!private")

@@ -167,7 +167,7 @@ func parseFile(path, text string) (Values, error) {
 	}
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := mistake.Position()
-		return v, fmt.Errorf("%s:%d: %s", path, line, plainWords(mistake))
+		return v, fmt.Errorf("%s:%d: %s", path, line, plainWords(mistake, append(strings.Split(text, "\n"), "")[line-1]))
 	}
 	if err != nil {
 		return v, fmt.Errorf("%s: %w", path, err)
@@ -182,12 +182,20 @@ func parseFile(path, text string) (Values, error) {
 	return v, nil
 }
 
-// plainWords replaces the decoder's talk of Go types.
-func plainWords(mistake *toml.DecodeError) string {
+// plainWords replaces the decoder's talk of bytes and Go types.
+func plainWords(mistake *toml.DecodeError, line string) string {
+	for _, cause := range [][2]string{
+		{"\u00a0\u3000\u200b", "a no-break, wide or invisible space; retype the spaces"},
+		{"“”‘’＝，", "a curly quote or a full-width sign; retype it in ASCII"}, {"`", "a backtick; remove any Markdown fence"},
+	} {
+		if strings.ContainsAny(line, cause[0]) && strings.Contains(mistake.Error(), "character") {
+			return "this line holds " + cause[1]
+		}
+	}
 	message := strings.TrimPrefix(mistake.Error(), "toml: ")
 	m := regexp.MustCompile(`cannot (?:decode|store) (?:TOML )?(.+?) into .* type \*?(\S+)`).FindStringSubmatch(message)
 	if m == nil {
-		return message + ` (text needs straight quotes, as in model = "name")`
+		return message + ` (text needs quotes, as in model = "name")`
 	}
 	wanted := map[string]string{"string": "text in quotes", "int": "a whole number", "bool": "true or false", "float64": "a number", "[]string": `a list such as ["a", "b"]`}[m[2]]
 	if wanted == "" {

@@ -8,13 +8,22 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
 	"syscall"
 )
 
-// Home is the user's home folder, or a folder that does not exist if there is none.
-func Home() string { return cmp.Or(os.Getenv("HOME"), "/nonexistent") }
+// Home is the user's home folder.
+func Home() string {
+	if home := os.Getenv("HOME"); filepath.IsAbs(home) {
+		return home
+	}
+	if account, err := user.Current(); err == nil {
+		return account.HomeDir
+	}
+	return "/nonexistent"
+}
 
 // XDG returns the folder that an XDG variable names, or its default in the home folder.
 func XDG(variable, fallback string) string {

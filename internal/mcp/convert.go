@@ -99,8 +99,7 @@ func resultOf(r *sdk.CallToolResult) helve.Result {
 			parts = append(parts, "[content that a model cannot read, such as audio, is left out]")
 		}
 	}
-	if r.StructuredContent != nil && !repeats(r.StructuredContent, parts) {
-		structured, _ := json.Marshal(r.StructuredContent)
+	if structured, _ := json.Marshal(r.StructuredContent); r.StructuredContent != nil && !repeats(structured, parts) {
 		parts = append(parts, string(structured))
 	}
 	if result.Text = strings.Join(parts, "\n"); result.Text == "" && result.Images != nil {
@@ -110,7 +109,9 @@ func resultOf(r *sdk.CallToolResult) helve.Result {
 }
 
 // repeats reports whether a text already says what the structured result does: as JSON, or as its only value.
-func repeats(structured any, texts []string) bool {
+func repeats(encoded []byte, texts []string) bool {
+	var structured any
+	_ = json.Unmarshal(encoded, &structured)
 	fields, _ := structured.(map[string]any)
 	return slices.ContainsFunc(texts, func(text string) bool {
 		var value any

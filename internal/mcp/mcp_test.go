@@ -16,6 +16,11 @@ import (
 	. "github.com/helve/helve/internal/testenv"
 )
 
+func TestAStructuredResultIsNotSaidTwice(t *testing.T) {
+	result := resultOf(&sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: `{"b": 1, "a": 2}`}}, StructuredContent: json.RawMessage(`{"a":2,"b":1}`)})
+	Equal(t, result.Text, `{"b": 1, "a": 2}`)
+}
+
 func TestOverHTTP(t *testing.T) {
 	Isolate(t)
 	peer := sdk.NewServer(&sdk.Implementation{Name: "peer"}, nil)

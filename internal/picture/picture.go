@@ -4,7 +4,9 @@ package picture
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image"
 	_ "image/gif" // registers the format
 	"image/jpeg"
@@ -35,6 +37,7 @@ func Is(head []byte) bool {
 // Block returns the image within the APIs' limits, and its original size. It
 // decodes all of it, because one broken image would fail every later request.
 func Block(data []byte) (helve.Block, image.Point, error) {
+	data = withoutDamagedExtras(data)
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	size := image.Pt(config.Width, config.Height)
 	if len(data) > MaxFile || int64(size.X)*int64(size.Y) > maxPixels {
@@ -54,6 +57,25 @@ func Block(data []byte) (helve.Block, image.Point, error) {
 		data, format = shrink(decoded, format)
 	}
 	return helve.Block{Type: helve.ImageBlock, Name: "image/" + format, Data: base64.StdEncoding.EncodeToString(data)}, size, nil
+}
+
+// withoutDamagedExtras drops a PNG's optional chunks whose checksum is wrong. Viewers
+// ignore them, so such files are about, but a strict decoder refuses the whole image.
+func withoutDamagedExtras(data []byte) []byte {
+	const signature, framing = "\x89PNG\r\n\x1a\n", 12
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	kept := []byte(signature)
+	for len(rest) >= framing && int64(binary.BigEndian.Uint32(rest)) <= int64(len(rest)-framing) {
+		end := framing + int(binary.BigEndian.Uint32(rest))
+		if optional := rest[4] >= 'a'; !optional || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
+			kept = append(kept, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return append(kept, rest...)
 }
 
 func shrink(source image.Image, format string) ([]byte, string) {

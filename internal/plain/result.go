@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/app"
 	"github.com/helve/helve/internal/event"
 )
+
+// maxStreamed is how many bytes of one call's output become events.
+const maxStreamed = 1 << 20
 
 // Formats lists the values of --output-format.
 var Formats = []string{"text", "json", "stream-json"}
@@ -21,7 +25,8 @@ type Output struct {
 	Out    io.Writer
 	Began  time.Time
 
-	mu sync.Mutex
+	mu       sync.Mutex
+	streamed atomic.Int64
 }
 
 // A Result is the last object of the JSON formats.
@@ -38,9 +43,16 @@ type Result struct {
 
 // Event prints an event if the format has them.
 func (o *Output) Event(e event.Event) {
-	if o.Format == "stream-json" {
-		_ = o.encode(e)
+	if o.Format != "stream-json" {
+		return
 	}
+	// A command that floods must not flood the reader too. Its result follows in any case.
+	if e.Type == event.ToolCall {
+		o.streamed.Store(0)
+	} else if e.Type == event.ToolOutput && o.streamed.Add(int64(len(e.Text))) > maxStreamed {
+		return
+	}
+	_ = o.encode(e)
 }
 
 // Finish prints the answer, or the result object. In that, a failure's result is its message.

@@ -40,7 +40,8 @@ func (s *Sandbox) setupFor(kind Kind, p Policy) setup {
 		project = append(project, guards.GitDir)
 	}
 	above := files.UpToRepository(s.workspace.Dir)
-	u := setup{Kind: kind, Network: p.Network, Writable: buildCaches(), Hidden: guards.Hidden, Masks: s.scratch.mask("")}
+	u := setup{Kind: kind, Network: p.Network, Writable: buildCaches(), Masks: s.scratch.mask("")}
+	u.Hidden = append(guards.Hidden, files.Real(files.State()), files.Real(files.Config())) // they may not exist yet
 	u.RuntimeDir = os.Getenv("XDG_RUNTIME_DIR")
 	u.Visible = slices.Concat(project, programFolders(), []string{files.Home(), above[len(above)-1]})
 	if !p.ReadOnly {
@@ -156,7 +157,8 @@ type mount struct {
 
 func (s *Sandbox) mounts(u setup, g workspace.Guards) ([]mount, error) {
 	var pins, covers []mount
-	for _, path := range g.Frozen {
+	// Where /tmp is shared, a command could otherwise swap a mask for a link, which helve would write through.
+	for _, path := range append(g.Frozen, s.scratch.mask("")) {
 		if !anyHolds(u.Writable, path) {
 			continue
 		}

@@ -7,6 +7,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -175,18 +176,19 @@ func (s *Sandbox) reportExposed(paths []string) {
 	}
 }
 
-// CreateTemp makes a file that lasts for the run, and returns the name by which commands and file tools know it.
-func (s *Sandbox) CreateTemp(p Policy, pattern string) (file *os.File, name string, err error) {
+// CreateTemp makes a file for output that lasts for the run, and returns the name by which commands and file tools know it.
+func (s *Sandbox) CreateTemp(p Policy) (file *os.File, name string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.needScratch(); err != nil {
 		return nil, "", err
 	}
-	if file, err = os.CreateTemp(s.scratch.tmp(), pattern); err != nil {
+	name = "helve-output-" + strings.ToLower(rand.Text()[:8]) + ".txt"
+	if file, err = s.scratch.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return nil, "", err
 	}
 	if s.kind == Namespaces && !s.sharesTmp() && !p.Unconfined {
-		return file, "/tmp" + strings.TrimPrefix(file.Name(), s.scratch.tmp()), nil
+		return file, "/tmp/" + name, nil
 	}
 	s.workspace.AllowReading(s.scratch.tmp())
 	return file, file.Name(), nil

@@ -16,6 +16,8 @@ import (
 type scratch struct {
 	dir  string
 	lock *os.File
+	// root holds on to the tmp folder itself, whatever a command puts at its path.
+	root *os.Root
 }
 
 func newScratch() (*scratch, error) {
@@ -29,7 +31,10 @@ func newScratch() (*scratch, error) {
 	if s.lock, err = lockFolder(dir); err != nil {
 		return nil, err
 	}
-	return s, cmp.Or(os.Mkdir(s.tmp(), 0o700), os.Mkdir(s.mask(""), 0o700),
+	if err = os.Mkdir(s.tmp(), 0o700); err == nil {
+		s.root, err = os.OpenRoot(s.tmp())
+	}
+	return s, cmp.Or(err, os.Mkdir(s.mask(""), 0o700),
 		os.Mkdir(s.mask("empty.d"), 0o500), os.WriteFile(s.mask("empty"), nil, 0o400),
 		os.Mkdir(s.mask("denied.d"), 0), os.WriteFile(s.mask("denied"), nil, 0))
 }
@@ -50,7 +55,7 @@ func sweep(pattern string) {
 			continue
 		}
 		if lock, err := lockFolder(dir); err == nil {
-			(&scratch{dir, lock}).remove()
+			(&scratch{dir: dir, lock: lock}).remove()
 		}
 	}
 }

@@ -118,7 +118,7 @@ func input(text string) (*os.File, error) {
 }
 
 func (s *Shell) newSpill(policy sandbox.Policy) (*os.File, string, error) {
-	file, name, err := s.box.CreateTemp(policy, "helve-output-*.txt")
+	file, name, err := s.box.CreateTemp(policy)
 	if err != nil {
 		return nil, "", err
 	}

@@ -101,7 +101,7 @@ func (r *Retrier) adapt(h *Habits, request helve.Request, err error, mayReset bo
 		return ""
 	}
 	// Local servers and gateways refuse images with all sorts of statuses.
-	if !h.NoImages && e.Status != http.StatusTooManyRequests && e.Mentions("image", "multimodal", "vision") && hasImage(request) {
+	if !h.NoImages && e.Status != http.StatusTooManyRequests && e.Mentions("image", "multimodal", " vision") && hasImage(request) {
 		h.NoImages = true
 		return "without images"
 	}

@@ -68,7 +68,7 @@ func New(c Config) helve.Model {
 		// NewClient would look for credentials on disk, and link every service into the binary.
 		client:  sdk.Client{Options: options},
 		encoder: history.Encoder{Endpoint: c.BaseURL + " " + c.Model, Encode: func(m helve.Message) []byte { return encode(m, false) }},
-		retrier: wire.Retrier{Optional: optionalFields},
+		retrier: wire.Retrier{Optional: optionalFields(c)},
 	}
 }
 

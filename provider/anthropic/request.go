@@ -11,10 +11,16 @@ import (
 // opaque names a thinking block whose Data is a whole block of a type that helve only hands back.
 const opaque = "opaque"
 
-var optionalFields = []wire.Optional{
-	{Field: "cache_control", Words: []string{"prompt caching"}},
-	{Field: "output_config", Words: []string{"effort"}},
-	{Field: "thinking", Words: []string{"adaptive"}},
+// optionalFields lists those that requests hold and can do without.
+func optionalFields(c Config) []wire.Optional {
+	fields := []wire.Optional{{Field: "cache_control", Words: []string{"prompt caching"}}}
+	if c.Effort != "" {
+		fields = append(fields, wire.Optional{Field: "output_config", Words: []string{"effort"}})
+	}
+	if c.BaseURL == officialURL {
+		fields = append(fields, wire.Optional{Field: "thinking", Words: []string{"adaptive"}})
+	}
+	return fields
 }
 
 var cacheMark = wire.Object{"type": "ephemeral"}

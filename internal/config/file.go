@@ -188,7 +188,7 @@ func plainWords(mistake *toml.DecodeError, line string) string {
 		{"\u00a0\u3000\u200b", "a no-break, wide or invisible space; retype the spaces"},
 		{"“”‘’＝，", "a curly quote or a full-width sign; retype it in ASCII"}, {"`", "a backtick; remove any Markdown fence"},
 	} {
-		if strings.ContainsAny(line, cause[0]) && strings.Contains(mistake.Error(), "character") {
+		if strings.ContainsAny(line, cause[0]) && !strings.Contains(mistake.Error(), "cannot") {
 			return "this line holds " + cause[1]
 		}
 	}

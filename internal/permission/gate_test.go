@@ -115,7 +115,7 @@ func TestAlwaysSavesANarrowRuleForTheWorkspace(t *testing.T) {
 func FuzzRules(f *testing.F) {
 	f.Add("go * -v", `go test "a*b" -v | tail $(x)`)
 	f.Fuzz(func(t *testing.T, pattern, source string) {
-		if utf8.ValidString(pattern+source) && !strings.ContainsAny(pattern, "\\\x01\ufffd") {
+		if utf8.ValidString(pattern+source) && !strings.ContainsAny(pattern, "\\\x00\ufffd") {
 			expression := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + `$`)
 			Equal(t, wildcard(pattern, source), expression.MatchString(source))
 		}

@@ -45,9 +45,9 @@ func (r Rule) Names(tool string) bool {
 
 // wildcard matches text against a pattern in which * stands for anything and \* for a star.
 func wildcard(pattern, text string) bool {
-	parts := strings.Split(strings.ReplaceAll(pattern, `\*`, "\x01"), "*")
+	parts := strings.Split(strings.ReplaceAll(pattern, `\*`, "\x00"), "*")
 	for i, part := range parts {
-		part = strings.ReplaceAll(part, "\x01", "*")
+		part = strings.ReplaceAll(part, "\x00", "*")
 		at := strings.Index(text, part)
 		if i == len(parts)-1 {
 			return text == part || i > 0 && strings.HasSuffix(text, part)

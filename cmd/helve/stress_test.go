@@ -58,7 +58,7 @@ func TestFiftyKillsLoseNothing(t *testing.T) {
 			<-asked
 		}
 		Must(t, command.Start())
-		if random.IntN(5) > 0 { // else it dies while starting
+		for range random.IntN(4) { // with none, it dies while starting
 			select {
 			case <-asked:
 			case <-time.After(time.Minute):

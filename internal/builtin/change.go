@@ -1,12 +1,10 @@
 package builtin
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/text"
@@ -40,7 +38,9 @@ func (k kit) load(path string) (change, error) {
 	if info.Size() > text.MaxFile {
 		return change{}, fmt.Errorf("%s is larger than 100 MB; change it with a command", path)
 	}
-	before, err := io.ReadAll(file)
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	before := content.Bytes()
 	return change{place: place, exists: true, stale: k.workspace.Seen.Stale(place.Path, before), before: before}, err
 }
 
@@ -58,7 +58,7 @@ func (k kit) commit(c change, err error) (helve.Result, error) {
 }
 
 func (c change) diff() string {
-	return udiff.Unified("a/"+c.place.Name, "b/"+c.place.Name, string(c.before), string(c.after))
+	return text.Diff("a/"+c.place.Name, "b/"+c.place.Name, c.before, c.after)
 }
 
 func writes(path string, plan func() (change, error)) helve.Effects {

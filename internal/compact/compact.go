@@ -117,22 +117,24 @@ func (c *Compactor) observe(guess int, usage helve.Usage) {
 func (c *Compactor) shrink(ctx context.Context, r helve.Request, window int) error {
 	all := r.Messages
 	size := func(v View) int { return overhead(r) + estimate(v.apply(all)...) }
-	tail := tailStart(all, c.view.start(), window/5)
-	v := View{At: len(all), Lead: c.view.Lead, Kept: len(all) - c.view.start(), Whole: len(all) - tail}
-	least := View{At: len(all), Lead: " ", Kept: v.Whole}
+	start := c.view.start()
+	tail := tailStart(all, start, window/5)
+	// The last round cannot be split. This is its size with no results, and nothing before it.
+	least := size(View{At: len(all), Lead: " ", Kept: len(all) - tail})
 	// The estimate is generous, so only what is far over it is hopeless. The server judges the rest.
-	if hopeless := window * 3 / 2; overhead(r) > hopeless || size(least) > hopeless && all[tail].Role == helve.User {
+	if hopeless := window * 3 / 2; overhead(r) > hopeless || least > hopeless && all[tail].Role == helve.User {
 		return c.tooLarge(r)
 	}
-
-	target := overhead(r) + max(window-overhead(r), 0)/2
-	older := v
-	older.Whole = 0
-	if size(least) > limit(window) && all[tail].Role == helve.Assistant {
-		tail, v.Whole = len(all), 0 // the last reply is too large by itself
+	if least > limit(window) && all[tail].Role == helve.Assistant {
+		tail = len(all) // the last reply is too large by itself, so it is summarised too
 	}
-	step := "removed old tool output"
-	if tail > c.view.start()+1 && size(v) > target && size(older) > (overhead(r)+target)/2 || size(older) > limit(window) && tail > c.view.start() {
+
+	v, step := View{At: len(all), Lead: c.view.Lead, Kept: len(all) - start, Whole: len(all) - tail}, "removed old tool output"
+	target := overhead(r) + max(window-overhead(r), 0)/2
+	// A summary helps only if words fill the context, and not the latest results.
+	words := size(View{At: v.At, Lead: v.Lead, Kept: v.Kept})
+	worthwhile := tail > start+1 && size(v) > target && words > (overhead(r)+target)/2
+	if necessary := tail > start && words > limit(window); worthwhile || necessary {
 		lead, err := c.summarise(ctx, r, tail, window)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ const (
 func (c *Compactor) summarise(ctx context.Context, r helve.Request, end, window int) (string, error) {
 	_, earlier, _ := strings.Cut(c.view.Lead, workHeading)
 	log := transcript(r.Messages[c.view.start():end])
-	room := max(window-overhead(r), window/4) / 8 // in tokens, for the requests and for the summary
+	room := max(window-overhead(r), window/4) / 8 // tokens for the summary; the requests get three times that
 	summary := ""
 	for budget, tries := window/2, 0; tries < maxOverflows; budget, tries = budget/2, tries+1 {
 		prompt := fmt.Sprintf("<transcript>\n%s\n%s\n</transcript>\n\n%s", fit(earlier, budget/4), fit(log, budget*3/4), instructions)
@@ -40,7 +40,7 @@ func (c *Compactor) summarise(ctx context.Context, r helve.Request, end, window 
 		break
 	}
 	// With no summary, the two ends of the record serve.
-	return requests(r.Messages[:end], 2*room) + workHeading + fit(cmp.Or(summary, earlier+"\n"+log), room), nil
+	return requests(r.Messages[:end], 3*room) + workHeading + fit(cmp.Or(summary, earlier+"\n"+log), room), nil
 }
 
 // fit clips s to about so many tokens, whatever its script.

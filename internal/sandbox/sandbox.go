@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -66,6 +67,7 @@ type Sandbox struct {
 	mu      sync.Mutex
 	kind    Kind // empty until probed
 	closed  bool
+	gitDir  string // of the last confined command
 	scratch *scratch
 	helpers map[Policy]*helper
 	masked  map[string]string // file → what commands see of it
@@ -138,6 +140,7 @@ func (s *Sandbox) Start(p Policy, c Command) (*Process, error) {
 	var guards workspace.Guards
 	if kind != None {
 		guards = s.workspace.Guards()
+		s.gitDir = guards.GitDir
 		s.reportExposed(guards.Exposed)
 	}
 	h, err := s.helperFor(kind, p)
@@ -211,6 +214,9 @@ func (s *Sandbox) Close() {
 	s.closed = true
 	for _, h := range s.helpers {
 		h.close()
+	}
+	if s.gitDir != "" { // a background process may have planted it after the last command
+		moveAside([]string{filepath.Join(s.gitDir, "commondir")})
 	}
 	if s.scratch != nil {
 		s.scratch.remove()

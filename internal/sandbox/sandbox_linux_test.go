@@ -91,6 +91,14 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 		Equal(t, Read(r.dir, name), "(missing)")
 	}
 	Equal(t, r.run(Policy{}, "cat .mcp.json; git log --format=%s"), "{}\none\n")
+
+	r.run(Policy{}, "(until [ -e now ]; do sleep 0.01; done; echo .. > .git/commondir) >/dev/null 2>&1 &")
+	Write(t, r.dir, "now", "")
+	for i := 0; i < 1000 && Read(r.dir, ".git/commondir") != "..\n"; i++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	r.Close()
+	Equal(t, Read(r.dir, ".git/commondir"), "(missing)")
 }
 
 func TestMasksReturnAfterAnEditorSaves(t *testing.T) {

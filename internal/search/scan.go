@@ -62,7 +62,7 @@ func (s *scanner) file(ctx context.Context, r io.Reader, name string) []string {
 			break
 		}
 		line += bytes.Count(s.buffer[from:end], []byte("\n"))
-		kept := max(startOfLines(s.buffer[:end], s.Context), end-chunkSize)
+		kept := max(text.StartOfLines(s.buffer[:end], s.Context), end-chunkSize)
 		size, from = copy(s.buffer, s.buffer[kept:size]), end-kept
 		if size > len(s.buffer)/2 && len(s.buffer) < maxBuffer {
 			s.buffer = append(s.buffer, make([]byte, len(s.buffer))...)
@@ -120,7 +120,7 @@ func (s *scanner) match(before, body []byte, line int) {
 		s.found = []string{s.name}
 		return
 	}
-	before = before[startOfLines(before, min(s.Context, line-s.printed-1)):]
+	before = before[text.StartOfLines(before, min(s.Context, line-s.printed-1)):]
 	number := line - bytes.Count(before, []byte("\n"))
 	if s.Context > 0 && s.printed > 0 && number > s.printed+1 {
 		s.found = append(s.found, "--")
@@ -147,13 +147,4 @@ func (s *scanner) show(body []byte, line int, mark rune) {
 		shown += "... [cut]"
 	}
 	s.found, s.printed = append(s.found, fmt.Sprintf("%s%c%d%[2]c%[4]s%s", s.name, mark, line, lead, strings.ToValidUTF8(shown, "\ufffd"))), line
-}
-
-// startOfLines returns where the last n lines of chunk start.
-func startOfLines(chunk []byte, n int) int {
-	start := len(chunk)
-	for ; n > 0 && start > 0; n-- {
-		start = bytes.LastIndexByte(chunk[:start-1], '\n') + 1
-	}
-	return start
 }

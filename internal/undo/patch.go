@@ -11,8 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/sys/unix"
+
+	"github.com/helve/helve/internal/text"
 )
 
 // gitMode is the mode as git knows it, or 0 for a folder or nothing.
@@ -61,7 +62,7 @@ func writePatch(w *strings.Builder, c change) error {
 	if w.WriteString("\n"); bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0 {
 		w.WriteString("GIT binary patch\n" + literal(after) + literal(before))
 	} else {
-		w.WriteString(udiff.Unified(a, b, string(before), string(after)))
+		w.WriteString(text.Diff(a, b, before, after))
 	}
 	return cmp.Or(err, failure)
 }
@@ -95,14 +96,14 @@ func literal(content []byte) string {
 	z := zlib.NewWriter(&deflated)
 	_, _ = z.Write(content)
 	_ = z.Close()
-	text := fmt.Appendf(nil, "literal %d\n", len(content))
+	encoded := fmt.Appendf(nil, "literal %d\n", len(content))
 	for row := range slices.Chunk(deflated.Bytes(), 52) {
-		text = append(text, digits[9+len(row)])
+		encoded = append(encoded, digits[9+len(row)])
 		for group := range slices.Chunk(row, 4) {
 			n := binary.BigEndian.Uint32(append(group, 0, 0, 0))
-			text = append(text, digits[n/52200625], digits[n/614125%85], digits[n/7225%85], digits[n/85%85], digits[n%85])
+			encoded = append(encoded, digits[n/52200625], digits[n/614125%85], digits[n/7225%85], digits[n/85%85], digits[n%85])
 		}
-		text = append(text, '\n')
+		encoded = append(encoded, '\n')
 	}
-	return string(text) + "\n"
+	return string(encoded) + "\n"
 }

@@ -62,7 +62,8 @@ func (w *Workspace) Guards() Guards {
 	if inRepository {
 		g.GitDir = r.common
 		for _, path := range w.gitControls(r) {
-			if target := files.Real(path); files.Exists(target) {
+			// The main git folder never has a commondir of its own, so one that is there was planted.
+			if target := files.Real(path); files.Exists(target) && path != filepath.Join(r.common, "commondir") {
 				g.Frozen = append(g.Frozen, path, target) // a link must not be swapped either
 			} else if files.Within(r.common, path) {
 				g.Absent = append(g.Absent, path)

@@ -33,7 +33,7 @@ func (r *run) rootCommand() *cobra.Command {
 			if command.Flags().Changed("network") {
 				r.values.Network = &r.network
 			}
-			r.limitsTurns = !command.Flags().Changed("max-turns")
+			r.turnsGiven = command.Flags().Changed("max-turns")
 		},
 		SilenceErrors: true, SilenceUsage: true,
 	}

@@ -30,7 +30,7 @@ type run struct {
 	values                     config.Values
 	dir, format, resume, until string
 	print, latest, network     bool
-	limitsTurns                bool
+	turnsGiven                 bool
 
 	extra   []helve.Tool
 	console *plain.Console
@@ -70,6 +70,9 @@ func (r *run) settings() (*config.Settings, error) {
 		}
 	}
 	s, err := config.Load(dir, r.values)
+	if err == nil && r.turnsGiven {
+		s.MaxTurns = r.values.MaxTurns // 0 too, which Load takes for unset
+	}
 	return s, usage(err)
 }
 
@@ -134,7 +137,7 @@ func (r *run) perform(ctx context.Context, args []string, emit event.Sink) (plai
 	if err != nil {
 		return plain.Result{}, usage(err)
 	}
-	if r.limitsTurns {
+	if !r.turnsGiven {
 		s.MaxTurns = cmp.Or(s.MaxTurns, taskTurns)
 	}
 	a, err := r.open(ctx, app.Options{Settings: s, Emit: emit, Ask: r.asker()})

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
@@ -58,6 +59,9 @@ func Piped(ctx context.Context, r io.Reader, mustWait bool, notify func(string))
 			text, _ := io.ReadAll(files.Decoded(bytes.NewReader(data)))
 			if bytes.IndexByte(text, 0) >= 0 {
 				return "", errors.New("the input is binary; save it in a file and name that in the prompt")
+			}
+			if bytes.ContainsRune(text, utf8.RuneError) {
+				notify("some of the input is not UTF-8, and the model cannot read that; convert it, as with iconv -f GBK")
 			}
 			return string(text), err
 		}

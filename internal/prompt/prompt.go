@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/helve/helve/internal/files"
 )
@@ -58,6 +59,9 @@ func System(f Facts, notify func(string)) string {
 		if err != nil {
 			notify("instructions left out: " + err.Error())
 		} else if text != "" {
+			if strings.ContainsRune(text, utf8.RuneError) {
+				notify(fmt.Sprintf("some of %s is not UTF-8, and the model cannot read that; save it as UTF-8", path))
+			}
 			fmt.Fprintf(&b, "\nInstructions from %s:\n%s\n", path, text)
 		}
 	}

@@ -1,11 +1,17 @@
 package tui
 
 import (
+	"errors"
+	"io"
+	"os"
+	"reflect"
 	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/creack/pty"
+	"golang.org/x/term"
 
 	. "github.com/helve/helve/internal/testenv"
 )
@@ -55,4 +61,23 @@ func TestNoColor(t *testing.T) {
 
 func TestMentions(t *testing.T) {
 	Equal(t, strings.Join(mentions(`看@a.go，和 @"b c.png" but not me@example.com`), "|"), "a.go|b c.png")
+}
+
+type panicking struct{ form }
+
+func (*panicking) Init() tea.Cmd { return func() tea.Msg { panic("a test of recovery") } }
+
+func TestAPanicRestoresTheTerminal(t *testing.T) {
+	Isolate(t)
+	ours, theirs, err := pty.Open()
+	Must(t, err)
+	defer ours.Close()
+	defer theirs.Close()
+	go func() { _, _ = io.Copy(io.Discard, ours) }()
+	defer func(in, out, errs *os.File) { os.Stdin, os.Stdout, os.Stderr = in, out, errs }(os.Stdin, os.Stdout, os.Stderr)
+	os.Stdin, os.Stdout, os.Stderr = theirs, theirs, theirs
+	before, _ := term.GetState(int(theirs.Fd()))
+	err = runProgram(t.Context(), &panicking{}, func(*tea.Program) {})
+	after, _ := term.GetState(int(theirs.Fd()))
+	Equal(t, errors.Is(err, tea.ErrProgramPanic) && reflect.DeepEqual(before, after), true)
 }

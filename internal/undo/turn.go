@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/helve/helve/internal/files"
 )
 
@@ -39,6 +41,10 @@ type change struct {
 	After  state `json:"after,omitzero"`
 	// Doubt, if set, says why the change may hold the user's work too.
 	Doubt string `json:"doubt,omitempty"`
+}
+
+func (c change) isFolder() bool {
+	return !slices.ContainsFunc([]state{c.Before, c.After}, func(s state) bool { return s.exists() && !s.is(unix.S_IFDIR) })
 }
 
 func byPath(a, b change) int { return strings.Compare(string(a.Path), string(b.Path)) }

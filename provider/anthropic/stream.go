@@ -85,7 +85,7 @@ func (d *draft) start(event gjson.Result) {
 
 func (d *draft) extend(event gjson.Result) {
 	delta := event.Get("delta")
-	if block := d.byIndex[event.Get("index").Int()]; block != nil && block.Name != opaque {
+	if block := d.byIndex[event.Get("index").Int()]; block != nil && (block.Type != helve.ThinkingBlock || block.Name != opaque) {
 		block.Data += delta.Get("signature").Str
 		d.write(block, delta.Get("text").Str+delta.Get("thinking").Str+delta.Get("partial_json").Str)
 	}

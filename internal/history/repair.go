@@ -16,25 +16,20 @@ import (
 
 const interrupted = "Error: This call was interrupted and its outcome is unknown. Check before you repeat it."
 
-// Repair returns a valid history, whatever it is given: roles alternate from
-// user to user, nothing is blank, text is UTF-8, and each call has a unique
-// legal id and one result, first in the next message and in call order.
-//
-// It leaves its input alone. The repair of a longer session extends the repair
-// of a shorter one, which keeps the prompt cache warm.
-func Repair(messages []helve.Message) []helve.Message {
-	repaired, _ := new(repairer).repair(messages)
-	return repaired
-}
-
-// A repairer is [Repair] with a memory: what it did up to the last reply, it does not do again.
+// A repairer remembers its work up to the last reply, and does not do that again. Its memory never changes a result.
 type repairer struct {
 	stored, repaired []helve.Message // both end with that reply
 	open             []openCall      // its calls
 	usedIDs          map[string]bool
 }
 
-// repair also returns how many of the messages are as they were the last time.
+// repair returns a valid history, whatever it is given: roles alternate from
+// user to user, nothing is blank, text is UTF-8, and each call has a unique
+// legal id and one result, first in the next message and in call order.
+//
+// It leaves its input alone. The repair of a longer session extends the repair
+// of a shorter one, which keeps the prompt cache warm.
+// It also returns how many of the messages are as they were the last time.
 func (r *repairer) repair(messages []helve.Message) (repaired []helve.Message, unchanged int) {
 	// Comparing is cheap: an unchanged message shares its strings with the remembered one.
 	if r.usedIDs == nil || !slices.EqualFunc(r.stored, messages[:min(len(r.stored), len(messages))], func(a, b helve.Message) bool {

@@ -14,6 +14,11 @@ import (
 	"github.com/helve/helve/internal/testenv"
 )
 
+func afresh(messages []helve.Message) []helve.Message {
+	repaired, _ := new(repairer).repair(messages)
+	return repaired
+}
+
 func anyHistory(t *rapid.T) []helve.Message {
 	one := func(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
 	block := rapid.Custom(func(t *rapid.T) helve.Block {
@@ -32,8 +37,8 @@ func anyHistory(t *rapid.T) []helve.Message {
 func repairIsValid(t *rapid.T) {
 	stored := anyHistory(t)
 	before := fmt.Sprint(stored)
-	repaired := Repair(stored)
-	if fmt.Sprint(stored) != before || len(repaired)%2 != 1 || !reflect.DeepEqual(Repair(repaired), repaired) {
+	repaired := afresh(stored)
+	if fmt.Sprint(stored) != before || len(repaired)%2 != 1 || !reflect.DeepEqual(afresh(repaired), repaired) {
 		t.Fatalf("not pure, not ending with the user, or not idempotent: %v", repaired)
 	}
 	var open, all []string
@@ -67,7 +72,7 @@ func repairIsValid(t *rapid.T) {
 		t.Fatalf("%v does not extend %v", repaired, shorter)
 	}
 	for _, next := range [][]helve.Message{stored, anyHistory(t)} {
-		if remembered, _ := r.repair(next); !reflect.DeepEqual(remembered, Repair(next)) {
+		if remembered, _ := r.repair(next); !reflect.DeepEqual(remembered, afresh(next)) {
 			t.Fatalf("memory changed the repair of %v", next)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -106,7 +107,9 @@ func (c *Compactor) observe(guess int, usage helve.Usage) {
 	}
 	c.Used.Store(int64(max(usage.Total(), guess)))
 	stalled := c.reported > 0 && guess > c.guessed+1500 && reported <= c.reported
-	if !c.warned && (stalled || guess > 3000 && reported < guess/3) {
+	// Windows are mostly powers of two, and a truncated prompt fills one to the brim.
+	brimful := reported > 2000 && guess > reported*3/2 && bits.Len(uint(reported-4)) != bits.Len(uint(reported+4))
+	if !c.warned && (stalled || brimful || guess > 3000 && reported < guess/3) {
 		c.warned = true
 		c.Notify(fmt.Sprintf("the server counted %d tokens of about %d, so it may be truncating the prompt; raise its context size, and pass that as --context-window", reported, guess))
 	}

@@ -89,4 +89,8 @@ func TestSilentTruncationIsReportedOnce(t *testing.T) {
 		c.observe(size, helve.Usage{Input: 4096})
 	}
 	Equal(t, notices, 1)
+
+	fresh := Compactor{Notify: c.Notify}
+	fresh.observe(4900, helve.Usage{Input: 2048})
+	Equal(t, notices, 2)
 }

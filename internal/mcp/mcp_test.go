@@ -39,7 +39,7 @@ func TestOverHTTP(t *testing.T) {
 	t.Cleanup(server.Close)
 
 	notices := make(chan string, 10)
-	c := Connect(t.Context(), Options{Env: []string{"TOKEN=t1"}, StartTimeout: time.Minute, CallTimeout: time.Second, Notify: func(n string) { notices <- n },
+	c := Connect(t.Context(), Options{Env: []string{"TOKEN=t1"}, StartTimeout: time.Minute, Notify: func(n string) { notices <- n },
 		Servers: map[string]config.Server{
 			"web":   {URL: server.URL, Headers: map[string]string{"X-Token": "${TOKEN}-${OTHER:-t2}"}},
 			"unset": {URL: server.URL + "/${ANTHROPIC_API_KEY}"},
@@ -49,7 +49,8 @@ func TestOverHTTP(t *testing.T) {
 	Equal(t, len(c.Tools), 2)
 	Equal(t, history.LegalName(c.Tools[0].Name), c.Tools[0].Name)
 	Equal(t, string(c.Tools[0].Schema), `{"properties":{"x":{"type":"string"}},"type":"object"}`)
-	for i, want := range []string{`{"token":"t1-t2"}`, "Error: Timeout (1s)"} {
+	for i, want := range []string{`{"token":"t1-t2"}`, "Error: Timeout (0.05s)"} {
+		c.servers[0].CallTimeout = []time.Duration{time.Minute, 50 * time.Millisecond}[i]
 		result, err := c.Tools[i].Run(t.Context(), helve.Call{})
 		Contains(t, result.WithError(err).Text, want)
 	}

@@ -102,8 +102,10 @@ func (r *run) open(ctx context.Context, o app.Options) (*app.App, error) {
 	if err != nil || !r.latest && r.resume == "" {
 		return a, usage(err)
 	}
-	chosen, err := session.Latest(o.Settings.Dir)
-	if r.resume != "" {
+	var chosen session.Summary
+	if r.latest {
+		chosen, err = session.Latest(o.Settings.Dir)
+	} else {
 		chosen, err = session.Find(r.resume)
 	}
 	if err = usage(err); err == nil {

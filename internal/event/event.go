@@ -4,9 +4,13 @@ package event
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/helve/helve"
 )
+
+// ErrInterrupted is what the model is told of a call that the user ended.
+var ErrInterrupted = errors.New("Interrupted by the user")
 
 // A Type says which fields of an [Event] are set.
 type Type string

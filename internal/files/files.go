@@ -55,6 +55,14 @@ func Within(dir, path string) bool {
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
+// Name spells a path relative to dir if it is in there, and leaves it absolute if not.
+func Name(dir, path string) string {
+	if !Within(dir, path) {
+		return path
+	}
+	return cmp.Or(strings.TrimPrefix(path[len(dir):], "/"), ".")
+}
+
 // HoldsHome reports whether dir is the home folder or above it.
 func HoldsHome(dir string) bool { return Within(dir, Real(Home())) }
 

@@ -13,8 +13,8 @@ import (
 
 const tempPrefix = ".helve-write-"
 
-// Permissions are the bits of a mode that chmod sets.
-const Permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+// permissions are the bits of a mode that chmod sets.
+const permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 
 // Replace puts data at name in one step: a crash or a full disk leaves the old
 // file whole, and a hard link's twin is never written. The file keeps its
@@ -62,7 +62,7 @@ func Replace(root *os.Root, name string, data []byte, mode *fs.FileMode) (err er
 		}
 	}
 	if mode != nil {
-		err = cmp.Or(err, file.Chmod(*mode&Permissions))
+		err = cmp.Or(err, file.Chmod(*mode&permissions))
 	}
 	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		return err

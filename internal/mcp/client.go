@@ -4,7 +4,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/arguments"
 	"github.com/helve/helve/internal/config"
+	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/sandbox"
 )
 
@@ -98,7 +98,7 @@ func within[T any](ctx context.Context, limit time.Duration, setting string, do 
 	select {
 	case o = <-done:
 	case <-ctx.Done():
-		o.err = errors.New("Interrupted by the user")
+		o.err = event.ErrInterrupted
 	case <-time.After(limit):
 		o.err = fmt.Errorf("Timeout (%gs); %s sets that", limit.Seconds(), setting)
 	}

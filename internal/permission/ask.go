@@ -31,7 +31,7 @@ func (g *Gate) ask(ctx context.Context, call helve.Call, e helve.Effects, v verd
 	answer := o.Ask(ctx, q)
 	switch {
 	case ctx.Err() != nil:
-		return errors.New("Interrupted by the user")
+		return event.ErrInterrupted
 	case !answer.Allow && answer.Reason != "":
 		return errors.New("Permission denied. The user says: " + answer.Reason)
 	case !answer.Allow:

@@ -38,8 +38,8 @@ func ParseRules(texts []string) ([]Rule, error) {
 	return rules, nil
 }
 
-// Names reports whether the rule speaks of the tool.
-func (r Rule) Names(tool string) bool {
+// names reports whether the rule speaks of the tool.
+func (r Rule) names(tool string) bool {
 	return wildcard(strings.ToLower(r.tool), strings.ToLower(tool))
 }
 
@@ -90,7 +90,7 @@ type subject struct {
 // deniedBy returns a rule that matches any part of the call, however it is wrapped or spelt.
 func (s subject) deniedBy(rules []Rule) (Rule, bool) {
 	for _, r := range rules {
-		if !r.Names(s.tool) {
+		if !r.names(s.tool) {
 			continue
 		}
 		if r.pattern == "" || slices.ContainsFunc(s.paths, func(p string) bool { return r.matchesPath(s.dir, p) }) {
@@ -109,7 +109,7 @@ func (s subject) deniedBy(rules []Rule) (Rule, bool) {
 // allowedBy reports whether every part of the call, as written, matches a rule.
 func (s subject) allowedBy(rules []Rule) bool {
 	some := func(matches func(Rule) bool) bool {
-		return slices.ContainsFunc(rules, func(r Rule) bool { return r.Names(s.tool) && matches(r) })
+		return slices.ContainsFunc(rules, func(r Rule) bool { return r.names(s.tool) && matches(r) })
 	}
 	if some(func(r Rule) bool { return r.pattern == "" }) {
 		return true

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -32,7 +31,15 @@ type (
 	}
 )
 
-func (r reply) err() error {
+// exchange sends a setup or a request, and returns any failure that the reply names.
+func exchange(to io.Writer, message any, replies *gob.Decoder) error {
+	if err := gob.NewEncoder(to).Encode(message); err != nil {
+		return err
+	}
+	var r reply
+	if err := replies.Decode(&r); err != nil {
+		return err
+	}
 	if r.Failure != "" {
 		return errors.New(r.Failure)
 	}
@@ -81,20 +88,19 @@ func (s *Sandbox) launch(kind Kind, p Policy) (*helper, error) {
 		_ = process.Wait()
 		close(h.exited)
 	}()
-	var ready reply
-	if err := cmp.Or(gob.NewEncoder(ours).Encode(h.setup), gob.NewDecoder(ours).Decode(&ready), ready.err()); err != nil {
+	if err := exchange(ours, h.setup, gob.NewDecoder(ours)); err != nil {
 		h.close()
 		return nil, err
 	}
 	return h, nil
 }
 
-func (h *helper) alive() bool {
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-h.exited:
-		return false
-	default:
+	case <-c:
 		return true
+	default:
+		return false
 	}
 }
 
@@ -128,8 +134,10 @@ func (h *helper) start(r request, c Command, absent []string) (*Process, error) 
 	err = syscall.Sendmsg(int(h.socket.Fd()), []byte{0}, rights, nil, 0)
 	_ = theirs.Close()
 	replies := gob.NewDecoder(line)
-	var started reply
-	if err := cmp.Or(err, gob.NewEncoder(line).Encode(r), replies.Decode(&started), started.err()); err != nil {
+	if err == nil {
+		err = exchange(line, r, replies)
+	}
+	if err != nil {
 		_ = line.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
 	}

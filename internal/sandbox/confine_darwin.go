@@ -46,7 +46,7 @@ func (s *server) endAll() {
 	defer s.mu.Unlock()
 	for pid, c := range s.children {
 		// A living process with the id of an ended command belongs to someone else.
-		if !c.hasEnded() || syscall.Kill(pid, 0) != nil {
+		if !isClosed(c.ended) || syscall.Kill(pid, 0) != nil {
 			signalAll(family(pid), syscall.SIGKILL)
 		}
 	}

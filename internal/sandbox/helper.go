@@ -167,21 +167,12 @@ func (s *server) reap(deaths <-chan os.Signal) {
 			if pid <= 0 {
 				break
 			}
-			if c := s.children[pid]; c != nil && !c.hasEnded() {
+			if c := s.children[pid]; c != nil && !isClosed(c.ended) {
 				c.status = status
 				close(c.ended)
 			}
 		}
 		s.mu.Unlock()
-	}
-}
-
-func (c *child) hasEnded() bool {
-	select {
-	case <-c.ended:
-		return true
-	default:
-		return false
 	}
 }
 

@@ -160,7 +160,7 @@ func (s *Sandbox) Start(p Policy, c Command) (*Process, error) {
 
 // helperFor replaces a helper that has died.
 func (s *Sandbox) helperFor(kind Kind, p Policy) (*helper, error) {
-	if h := s.helpers[p]; h != nil && h.alive() {
+	if h := s.helpers[p]; h != nil && !isClosed(h.exited) {
 		return h, nil
 	}
 	h, err := s.launch(kind, p)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/sandbox"
 )
 
@@ -147,7 +148,7 @@ func (s *Shell) Run(ctx context.Context, c Command, timeout time.Duration) (helv
 	case <-time.After(timeout):
 		err = fmt.Errorf("Timeout (%gs)", timeout.Seconds())
 	case <-ctx.Done():
-		err = errors.New("Interrupted by the user")
+		err = event.ErrInterrupted
 	}
 	if err != nil {
 		r.Stop()

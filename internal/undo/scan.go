@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,15 +46,6 @@ type sighting struct {
 	err     error
 }
 
-func (s *scanner) name(path string) string {
-	if path == s.dir {
-		return "."
-	} else if files.Within(s.dir, path) {
-		return strings.TrimPrefix(path[len(s.dir):], "/")
-	}
-	return path
-}
-
 func absolute(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name
@@ -79,7 +69,7 @@ func (s *scanner) look(ctx context.Context) (sightings []sighting, err error) {
 		if e.Lstat(&stat) != nil {
 			return fs.SkipDir
 		}
-		seen := sighting{name: s.name(e.Path), ignored: e.Ignored || e.Path == own}
+		seen := sighting{name: files.Name(s.dir, e.Path), ignored: e.Ignored || e.Path == own}
 		seen.Mode, seen.stamp = uint32(stat.Mode), stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), int64(stat.Ino)} //nolint:unconvert // it is narrower on macOS
 		if !seen.ignored && !e.Type.IsDir() {
 			if count.Add(1); stat.Size <= maxFile {
@@ -160,7 +150,7 @@ func (s *scanner) scan(ctx context.Context) ([]change, error) {
 	// Only what the earlier scan could have seen counts as created, or undo would delete files that were always there.
 	unseen := map[string]bool{}
 	for _, root := range s.roots {
-		name := s.name(root)
+		name := files.Name(s.dir, root)
 		unseen[name], s.index[name] = s.index[name] == nil, &entry{state: state{Mode: unix.S_IFDIR}, pass: s.pass}
 	}
 	changes, movedIgnored := s.departures()

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
 	"github.com/helve/helve/internal/text"
 	"github.com/helve/helve/internal/workspace"
@@ -54,7 +55,7 @@ func (t *Tracker) Warm(ctx context.Context) {
 		go func() {
 			t.mu.Lock()
 			defer t.mu.Unlock()
-			if t.scanner.index == nil && ctx.Err() == nil && !files.HoldsHome(t.workspace.Dir) {
+			if t.scanner.index == nil && ctx.Err() == nil {
 				_, _ = t.scan(ctx)
 			}
 		}()
@@ -97,7 +98,7 @@ func (t *Tracker) Wrap(tool helve.Tool) helve.Tool {
 			done, err = watch(ctx)
 		}
 		if ctx.Err() != nil {
-			return helve.Result{}, errors.New("Interrupted by the user")
+			return helve.Result{}, event.ErrInterrupted
 		}
 		defer func() {
 			if err == nil {

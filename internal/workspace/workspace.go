@@ -167,13 +167,7 @@ func (w *Workspace) inPrivateTmp(path string) (Place, bool) {
 }
 
 // Name spells an absolute path relative to the workspace, if it is in there.
-func (w *Workspace) Name(path string) string {
-	if !files.Within(w.Dir, path) {
-		return path
-	}
-	name, _ := filepath.Rel(w.Dir, path)
-	return name
-}
+func (w *Workspace) Name(path string) string { return files.Name(w.Dir, path) }
 
 // Open opens a regular file or a folder. It never waits, as opening a FIFO would.
 func (p Place) Open() (*os.File, fs.FileInfo, error) {

@@ -123,6 +123,12 @@ func TestAForgedGitPointerGrantsNothing(t *testing.T) {
 	Equal(t, Read(r.outside, "other/.git/planted"), "(missing)")
 }
 
+func TestAPointerBackFromInsideTheWorkspaceGrantsNothing(t *testing.T) {
+	r := newRig(t, "auto", "touch ../HEAD; mkdir x; echo 'gitdir: x' > .git; echo $PWD/.git > x/gitdir")
+	r.run(Policy{}, "touch ../planted")
+	Equal(t, Read(r.outside, "planted"), "(missing)")
+}
+
 func TestNothingOutlivesTheSandbox(t *testing.T) {
 	for _, setting := range []string{"auto", "landlock", "off"} {
 		t.Run(setting, func(t *testing.T) {

@@ -28,7 +28,8 @@ func (w *Workspace) repository() (repository, bool) {
 	if target := pointer(entry, "gitdir:"); target != "" {
 		r.own, r.common = target, target
 		// Anyone who can write the workspace can write such a file, so the other end must point back.
-		if pointer(filepath.Join(target, "gitdir"), "") == files.Real(entry) {
+		if filepath.Base(filepath.Dir(target)) == "worktrees" && !files.Within(filepath.Dir(entry), target) &&
+			pointer(filepath.Join(target, "gitdir"), "") == files.Real(entry) {
 			r.common = filepath.Dir(filepath.Dir(target))
 		} else if config, _ := files.ReadText(filepath.Join(target, "config")); !files.Within(filepath.Dir(entry), target) && !pointsBack(config, target, entry) {
 			return r, false

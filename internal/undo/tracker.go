@@ -13,6 +13,7 @@ import (
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/event"
 	"github.com/helve/helve/internal/files"
+	"github.com/helve/helve/internal/sandbox"
 	"github.com/helve/helve/internal/text"
 	"github.com/helve/helve/internal/workspace"
 )
@@ -84,7 +85,8 @@ func (t *Tracker) Wrap(tool helve.Tool) helve.Tool {
 	run := tool.Run
 	tool.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) {
 		effects, err := tool.Effects(call)
-		if err != nil || effects.ReadOnly {
+		// A command that the sandbox keeps from writing needs no snapshot, and what changes meanwhile is not its doing.
+		if policy := sandbox.PolicyOf(ctx); err != nil || effects.ReadOnly || policy.ReadOnly && !policy.Unconfined {
 			return run(ctx, call)
 		}
 		t.mu.Lock()

@@ -2,6 +2,8 @@
 //
 // It needs Linux. It installs pi with npm, and compares search with ripgrep if that is on PATH.
 // Arguments name the sections to run. docs/performance.md states the method.
+//
+// With a real model, it measures how many tasks each agent completes: go run ./bench tasks --url URL
 package main
 
 import (
@@ -27,10 +29,15 @@ var sections = []struct {
 }
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "tasks" {
+		if err := runTasks(os.Args[2:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	b := &bench{scratch: must(os.MkdirTemp("/var/tmp", "helve-bench-"))}
 	defer os.RemoveAll(b.scratch)
-	b.helve, b.goSource = filepath.Join(b.scratch, "helve"), filepath.Join(run("go", "env", "GOROOT"), "src")
-	run("env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.helve, "./cmd/helve")
+	b.helve, b.goSource = buildHelve(b.scratch), filepath.Join(run("go", "env", "GOROOT"), "src")
 	for _, s := range sections {
 		if len(os.Args) == 1 || slices.Contains(os.Args, s.name) {
 			fmt.Printf("\n## %s\n", s.name)

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -21,17 +20,12 @@ import (
 	"github.com/helve/helve/internal/session"
 )
 
-const piPackage = "@mariozechner/pi-coding-agent@0.73.1"
-
 func (b *bench) besidePi() {
-	installed := filepath.Join(must(os.UserCacheDir()), "helve-bench", "pi")
-	if _, err := os.Stat(installed + "/node_modules/.bin/pi"); err != nil {
-		run("npm", "install", "--prefix", installed, "--no-audit", "--no-fund", "--ignore-scripts", piPackage)
-	}
+	installed := installPi()
 	pi := agent{"read", func(home, url string) *exec.Cmd {
 		write(home+"/.pi/agent/models.json", fmt.Sprintf(`{"providers":{"bench":{"baseUrl":%q,"api":"anthropic-messages","apiKey":"dummy",
 			"models":[{"id":"scripted","contextWindow":1000000}]}}}`, url))
-		return scrubbed(home, []string{"PI_OFFLINE=1", "PI_TELEMETRY=0"}, installed+"/node_modules/.bin/pi", "--provider", "bench", "--model", "scripted", "-p", "go")
+		return scrubbed(home, []string{"PI_OFFLINE=1", "PI_TELEMETRY=0"}, installed+piProgram, "--provider", "bench", "--model", "scripted", "-p", "go")
 	}}
 	dir := withFiles(b.folder())
 	measure := func(a agent, path string) (figures [6]float64) {

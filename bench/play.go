@@ -78,6 +78,10 @@ func (b *bench) play(a agent, p play) (r result) {
 		command *exec.Cmd
 	)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method != http.MethodPost { // helve asks a local server about its model, and that is no step.
+			http.NotFound(w, request)
+			return
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		r.begun = cmp.Or(r.begun, since(mark))

@@ -35,7 +35,7 @@ func (r *run) subcommands() []*cobra.Command {
 		r.diffCommand(),
 		r.command("mcp", "Offer helve's tools to an MCP client on stdio", cobra.NoArgs, r.withoutServers(serveMCP)),
 		r.command("trust", "Review what this workspace's files ask for, and allow it", cobra.NoArgs, r.trust),
-		r.command("doctor", "Show each setting's source, the sandbox, and whether the endpoint answers", cobra.NoArgs, r.withApp(doctor)),
+		r.command("doctor", "Show each setting's source, the sandbox, and whether the model can call a tool", cobra.NoArgs, r.withApp(doctor)),
 		r.command("models", "List the models that the endpoint offers", cobra.NoArgs, r.models),
 	}
 }
@@ -143,11 +143,16 @@ func doctor(ctx context.Context, a *app.App, _ []string) error {
 	} else {
 		fmt.Println("\nsandbox", a.Sandbox().Describe())
 	}
-	if err := app.Check(ctx, a.Settings); err != nil {
+	call, err := a.TryCall(ctx)
+	if err != nil {
 		fmt.Println("endpoint:", event.Safe(app.Explain(err)))
 		return plain.Reported{Err: err}
 	}
 	fmt.Println(event.Safe(fmt.Sprintf("endpoint: %s answers at %s", a.Settings.Model, config.Redacted(a.Settings.BaseURL))))
+	if _, window := a.Context(); window > 0 {
+		fmt.Println("window:", window, "tokens")
+	}
+	fmt.Println("tool calls:", event.Safe(call))
 	return nil
 }
 
@@ -165,7 +170,7 @@ func (r *run) models(ctx context.Context, _ []string) error {
 	}
 	var rows [][]string
 	for _, m := range models {
-		rows = append(rows, m.Row())
+		rows = append(rows, app.Describe(m))
 	}
 	return table(rows...)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/plain"
 )
@@ -33,6 +34,12 @@ func (r *run) rootCommand() *cobra.Command {
 			if command.Flags().Changed("network") {
 				r.values.Network = &r.network
 			}
+			if command.Flags().Changed("temperature") {
+				r.values.Temperature = &r.temperature
+			}
+			if command.Flags().Changed("small-model") {
+				r.values.SmallModel = &r.smallModel
+			}
 			r.turnsGiven = command.Flags().Changed("max-turns")
 		},
 		SilenceErrors: true, SilenceUsage: true,
@@ -45,7 +52,8 @@ func (r *run) rootCommand() *cobra.Command {
 	own.StringVarP(&r.resume, "resume", "r", "", "continue the session whose id starts with `ID`")
 	own.StringVar(&r.until, "until", "", "go on until this `COMMAND` passes")
 	own.StringVar(&r.values.Effort, "effort", "", "how hard the model thinks: `LEVEL` low, medium, high, xhigh or max")
-	own.IntVar(&r.values.MaxTokens, "max-tokens", 0, "limit one reply to `N` tokens (32,000 for Anthropic, else 8,000)")
+	own.Float64Var(&r.temperature, "temperature", 0, "sample with temperature `T`, from 0 to 2")
+	own.IntVar(&r.values.MaxTokens, "max-tokens", 0, "limit one reply to `N` tokens (32,000 for a known model, else 8,000)")
 	own.IntVar(&r.values.MaxTurns, "max-turns", 0, "limit a turn to `N` model requests (500 with -p)")
 	own.IntVar(&r.values.TokenBudget, "token-budget", 0, "limit the run to `N` tokens, input and output")
 	own.IntVar(&r.values.ContextWindow, "context-window", 0, "the model's context holds `N` tokens")
@@ -55,6 +63,7 @@ func (r *run) rootCommand() *cobra.Command {
 	shared.StringVar(&r.values.Provider, "provider", "", "use the provider `NAME`, such as openai, deepseek or ollama")
 	shared.StringVar(&r.values.Model, "model", "", "use the model `ID`")
 	shared.StringVar(&r.values.BaseURL, "base-url", "", "send requests to `URL`")
+	shared.BoolVar(&r.smallModel, "small-model", false, "help a small model (on if a local server reports one)")
 	shared.StringVar(&r.values.PermissionMode, "permission-mode", "", "`MODE` read-only, ask, auto (the default) or full")
 	shared.StringArrayVar(&r.values.Allow, "allow", nil, "run what matches `RULE` unasked, such as 'bash(go test *)'")
 	shared.StringArrayVar(&r.values.Deny, "deny", nil, "refuse what matches `RULE`")
@@ -62,7 +71,7 @@ func (r *run) rootCommand() *cobra.Command {
 	shared.BoolVar(&r.network, "network", false, "let commands reach the network")
 
 	var providers []string
-	for _, p := range config.Presets {
+	for _, p := range catalog.Providers {
 		providers = append(providers, p.Name)
 	}
 	for flag, choices := range map[string][]string{"output-format": plain.Formats, "permission-mode": config.Modes, "provider": providers} {

@@ -30,7 +30,8 @@ type run struct {
 	values                     config.Values
 	dir, format, resume, until string
 	print, latest, network     bool
-	turnsGiven                 bool
+	smallModel, turnsGiven     bool
+	temperature                float64
 
 	extra   []helve.Tool
 	console *plain.Console

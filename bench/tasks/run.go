@@ -71,6 +71,9 @@ func Run(ctx context.Context, o Options, scratch string, install func(agent stri
 	// One agent plays all of its tasks in a row, so that the server's cache keeps its prompt.
 	for _, name := range o.agents {
 		program := install(name)
+		if err := o.warmUp(ctx, newStage(scratch), name, program); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
 		for _, t := range o.tasks {
 			result, err := o.play(ctx, newStage(scratch), name, program, t)
 			if err != nil {
@@ -82,6 +85,16 @@ func Run(ctx context.Context, o Options, scratch string, install func(agent stri
 	}
 	board.print(out)
 	return nil
+}
+
+// warmUp has the server read the agent's prompt, so that the first task is not charged for that.
+func (o Options) warmUp(ctx context.Context, s stage, name, program string) error {
+	o.limit = max(o.limit, 5*time.Minute)
+	r, err := o.play(ctx, s, name, program, task{name: "warm-up", prompt: "Say OK."})
+	if err == nil && r.tokens == (tokens{}) && r.exitCode != 0 {
+		return errors.New("the endpoint did not answer; check --url, --api and --model, and see --logs")
+	}
+	return err
 }
 
 func (o Options) play(ctx context.Context, s stage, name, program string, t task) (r result, err error) {

@@ -48,7 +48,7 @@ func TestARunIsJudgedByTheCheckAndCountedAtTheRelay(t *testing.T) {
 	}
 	Isolate(t)
 	t.Setenv("BENCH_KEY", "the-real-key")
-	server := fake.New(t, fake.Say("a"), fake.Say("b"))
+	server := fake.New(t, fake.Say("OK"), fake.Say("a"), fake.Say("b"))
 	o, err := Parse([]string{"--url", server.URL, "--agents", "helve", "--key-env", "BENCH_KEY"})
 	Must(t, err)
 	o.tasks = []task{

@@ -50,10 +50,14 @@ type App struct {
 	tracker   *undo.Tracker
 	servers   *mcp.Clients
 	env       []string
-	system    string
-	log       *session.Log
-	memory    helve.Memory // stands in for the log of a run that stores nothing
-	inbox     inbox
+	chosen    *chosenModel
+	// system is the whole system prompt, and project the part of it that is about this project.
+	system, project string
+	// builtIn counts helve's own tools, with which Tools starts.
+	builtIn int
+	log     *session.Log
+	memory  helve.Memory // stands in for the log of a run that stores nothing
+	inbox   inbox
 
 	// background ends when the run does.
 	background context.Context
@@ -83,8 +87,9 @@ func Open(ctx context.Context, o Options) (*App, error) {
 		a.Close()
 		return nil, err
 	}
-	a.system = prompt.System(prompt.Facts{Dirs: a.workspace.Writable(), Skills: a.Skills, IsSecret: a.workspace.IsSecret,
-		Sandboxed: s.PermissionMode != permission.Full && s.Sandbox != "off"}, a.Emit.Notify)
+	facts := prompt.Facts{Dirs: a.workspace.Writable(), Skills: a.Skills, IsSecret: a.workspace.IsSecret}
+	a.project = prompt.Project(facts, a.Emit.Notify)
+	a.system = prompt.Fixed(s.PermissionMode != permission.Full && s.Sandbox != "off") + a.project
 	a.SetModel(s.Model)
 	return a, nil
 }
@@ -109,7 +114,7 @@ func (a *App) openWorkspace() (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Sources["deny"], err)
 	}
-	a.env = shell.Environment(s.KeyNames, s.Keys)
+	a.env = shell.Environment(s.KeyNames, s.Keys, s.PassEnv...)
 	a.box = sandbox.New(a.workspace, s.Sandbox, a.env, a.Emit.Notify)
 	a.shell = shell.New(a.box, s.Keys)
 	a.gate = permission.New(a.workspace, a.box, permission.Options{

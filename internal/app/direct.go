@@ -14,6 +14,7 @@ import (
 	"github.com/helve/helve/internal/files"
 	"github.com/helve/helve/internal/limits"
 	"github.com/helve/helve/internal/permission"
+	"github.com/helve/helve/internal/small"
 )
 
 func bashInput(command string) string {
@@ -60,9 +61,24 @@ func (a *App) Prompt(ctx context.Context, text string, mentioned []string) helve
 	return message
 }
 
-func (a *App) call(ctx context.Context, name, input string) (result helve.Result) {
+// brief puts before the user's message what a small model needs to know of the project. Nothing of it is shown.
+func (a *App) brief(ctx context.Context, m helve.Message, first bool) helve.Message {
+	briefing := small.Brief(m.Text(), first, func(name, input string) helve.Result {
+		return a.callThrough(ctx, a.guards(), name, input)
+	})
+	if briefing != "" {
+		m.Blocks = append(limits.Note(briefing).Blocks, m.Blocks...)
+	}
+	return m
+}
+
+func (a *App) call(ctx context.Context, name, input string) helve.Result {
+	return a.callThrough(ctx, a.middleware(), name, input)
+}
+
+func (a *App) callThrough(ctx context.Context, chain []func(helve.Tool) helve.Tool, name, input string) (result helve.Result) {
 	reply := helve.Message{Blocks: []helve.Block{{Type: helve.CallBlock, ID: "direct_" + rand.Text()[:8], Name: name, Text: input}}}
-	agent := helve.Agent{Tools: a.Tools, Middleware: a.middleware(), Model: helve.ModelFunc(func(context.Context, helve.Request) (helve.Message, error) {
+	agent := helve.Agent{Tools: a.Tools, Middleware: chain, Model: helve.ModelFunc(func(context.Context, helve.Request) (helve.Message, error) {
 		defer func() { reply = helve.Message{} }() // the second reply ends the run
 		return reply, nil
 	})}

@@ -18,6 +18,7 @@ import (
 
 func (a *App) gatherTools(ctx context.Context) error {
 	a.Tools = builtin.Tools(a.workspace, a.shell)
+	a.builtIn = len(a.Tools)
 	for _, t := range a.Extra {
 		if err := a.addTool(t); err != nil {
 			return err
@@ -54,9 +55,14 @@ func (a *App) addTool(t helve.Tool) error {
 	return nil
 }
 
-// middleware is what every call passes through, outermost first.
-func (a *App) middleware() []func(helve.Tool) helve.Tool {
-	chain := []func(helve.Tool) helve.Tool{report.Tools(a.Emit), limitOutput, a.gate.Wrap}
+// middleware is what every call passes through, outermost first. The extra ones come before the guards.
+func (a *App) middleware(extra ...func(helve.Tool) helve.Tool) []func(helve.Tool) helve.Tool {
+	return slices.Concat([]func(helve.Tool) helve.Tool{report.Tools(a.Emit)}, extra, a.guards())
+}
+
+// guards are the middleware that shows nothing.
+func (a *App) guards() []func(helve.Tool) helve.Tool {
+	chain := []func(helve.Tool) helve.Tool{limitOutput, a.gate.Wrap}
 	if a.Model == nil {
 		chain = append(chain, a.tracker.Wrap)
 	}

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/answer"
 	"github.com/helve/helve/internal/limits"
 	"github.com/helve/helve/internal/permission"
 	"github.com/helve/helve/internal/report"
+	"github.com/helve/helve/internal/small"
 	"github.com/helve/helve/internal/undo"
 )
 
@@ -27,15 +29,12 @@ type Outcome struct {
 
 // Turn gives the model what has been queued and then the messages, and runs the loop until it answers.
 func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
-	var s helve.Session = a.log
-	if a.Model != nil {
-		s = &a.memory
-	}
-	s = a.interjecting(limits.Circles(s, a.Emit.Notify))
-	if a.Until != "" {
-		s = limits.Until(s, a.Until, a.check)
-	}
+	a.meetModel(ctx)
+	s := a.session()
 	messages = append(a.inbox.take(), messages...)
+	if last := len(messages) - 1; a.chosen.isSmall() && last >= 0 {
+		messages[last] = a.brief(ctx, messages[last], len(a.Messages()) == 0)
+	}
 	if note := undo.TakeNote(a.log.ID); note != "" {
 		messages = slices.Insert(messages, 0, limits.Note(note))
 	}
@@ -46,15 +45,43 @@ func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	}
 
 	a.tracker.Begin(a.log.ID)
-	agent := helve.Agent{System: a.system, Tools: a.Tools, Middleware: a.middleware(),
-		Model: report.Model(limits.Turns(&a.compactor, a.Settings.MaxTurns, &o.Requests), a.Emit)}
-	reply, err := agent.Run(ctx, s)
+	reply, err := a.agent(&o.Requests).Run(ctx, s)
 	if reply.Stop == helve.Cut {
 		err = fmt.Errorf("%w: the answer was cut off by the token limit; raise --max-tokens, or ask to go on", helve.ErrStop)
 	}
 	o.Answer, o.Changed = strings.TrimRight(reply.Text(), "\n"), a.tracker.End()
 	o.Err = cmp.Or(advise(a.Settings, err), a.log.Sync())
 	return o
+}
+
+// session returns the session of one turn, in its wrappers from the innermost out.
+func (a *App) session() helve.Session {
+	var s helve.Session = a.log
+	if a.Model != nil {
+		s = &a.memory
+	}
+	s = limits.Circles(s, a.Emit.Notify)
+	s = a.interjecting(s)
+	s = answer.Insist(s, a.Tools, a.Emit.Notify)
+	if a.Until != "" {
+		s = limits.Until(s, a.Until, a.check)
+	}
+	return s
+}
+
+// agent returns the agent of one turn, with its model in its wrappers from the innermost out.
+func (a *App) agent(requests *int) *helve.Agent {
+	var model helve.Model = &a.compactor
+	middleware := a.middleware()
+	if a.chosen.isSmall() {
+		halt := &small.Halt{}
+		model = halt.Model(small.Focus(model, a.project, a.builtIn))
+		middleware = a.middleware(halt.Tool)
+	}
+	model = answer.ReadCalls(model)
+	model = limits.Turns(model, a.Settings.MaxTurns, requests)
+	model = report.Model(model, a.Emit)
+	return &helve.Agent{Model: model, System: a.system, Tools: a.Tools, Middleware: middleware}
 }
 
 // check runs the command of --until. The user wrote it, so it is confined but not asked about.

@@ -20,12 +20,12 @@ import (
 func Decode(schema *jsonschema.Schema, input []byte, target any) error {
 	given, err := Object(input)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; %s", err, usage(schema))
 	}
 	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	for _, name := range schema.Required {
 		if given[name] == nil {
-			return fmt.Errorf("missing required argument %q", name)
+			return fmt.Errorf("missing required argument %q; %s", name, usage(schema))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -34,8 +34,12 @@ func Decode(schema *jsonschema.Schema, input []byte, target any) error {
 			if schema.AdditionalProperties != nil {
 				continue
 			}
-			// Ignoring it could drop what the model meant, such as a misspelt replace_all.
-			return fmt.Errorf("unknown argument %q; the arguments are: %s", name, strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", "))
+			if changesNothing(name, given[name]) {
+				delete(given, name)
+				continue
+			}
+			// Ignoring any other could drop what the model meant, such as a misspelt replace_all.
+			return fmt.Errorf("unknown argument %q; %s", name, usage(schema))
 		}
 		if given[name], err = convert(property, given[name]); err != nil {
 			return fmt.Errorf("argument %q %w", name, err)
@@ -50,6 +54,32 @@ func Decode(schema *jsonschema.Schema, input []byte, target any) error {
 		return fmt.Errorf("argument %q cannot be %s", wrong.Field, wrong.Value)
 	}
 	return err
+}
+
+// remarks are the arguments in which models trained on other agents explain themselves.
+var remarks = []string{
+	"description", "explanation", "reason", "reasoning", "rationale", "justification",
+	"purpose", "intent", "thought", "thoughts", "thinking", "comment", "note", "summary", "title",
+}
+
+// changesNothing reports whether an unknown argument is a remark, or empty.
+func changesNothing(name string, value json.RawMessage) bool {
+	isRemark := slices.Contains(remarks, strings.ToLower(name)) && value[0] == '"'
+	return isRemark || slices.Contains([]string{`""`, "[]", "{}"}, string(value))
+}
+
+// usage tells a model which arguments to send.
+func usage(schema *jsonschema.Schema) string {
+	names := slices.Clone(schema.Required)
+	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+		if !slices.Contains(schema.Required, name) {
+			names = append(names, name+" (optional)")
+		}
+	}
+	if len(names) == 0 {
+		return "this tool takes no arguments"
+	}
+	return "the arguments are: " + strings.Join(names, ", ")
 }
 
 // Object splits input into its arguments. No input is an empty object.

@@ -28,7 +28,7 @@ func bashEffects(in bashInput) helve.Effects {
 
 func (k kit) bash(ctx context.Context, in bashInput) (helve.Result, error) {
 	if strings.TrimSpace(in.Command) == "" {
-		return helve.Result{}, errors.New("the command is empty")
+		return helve.Result{}, errors.New("the command is empty; put a line of bash in it")
 	}
 	if in.Timeout < 0 {
 		return helve.Result{}, errors.New("timeout must be a positive number of seconds")

@@ -42,7 +42,8 @@ func TestPaths(t *testing.T) {
 	Write(t, dir, "a/b/f", "deep", "a/f", "inside", "f", "top", "../outside/f", "private")
 	link(t, dir, "out", "../outside", "dangling", "../outside/new", "deep", "a/b", "absolute", dir+"/a/f", "loop", "loop")
 	for _, path := range []string{"../outside/f", "out/f", "dangling", "~/x", "missing/../out/f", "deep/../../../outside/f", dir + "-sibling/f"} {
-		Equal(t, call("write_file", `{"content":"x","path":"`+path+`"}`).Text, "Error: Path escapes workspace: "+path)
+		refusal, _, _ := strings.Cut(call("write_file", `{"content":"x","path":"`+path+`"}`).Text, "\n")
+		Equal(t, refusal, "Error: Path escapes workspace: "+path)
 	}
 	for _, path := range []string{"deep/../f", "absolute", dir + "/a//f", "../work/a/f", "out/../work/a/f"} {
 		Equal(t, call("read_file", `{"path":"`+path+`"}`).Text, "inside")

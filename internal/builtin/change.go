@@ -33,7 +33,7 @@ func (k kit) load(path string) (change, error) {
 	}
 	defer file.Close()
 	if info.IsDir() {
-		return change{}, fmt.Errorf("%s is a folder", path)
+		return change{}, fmt.Errorf("%s is a folder; give the path of a file in it", path)
 	}
 	if info.Size() > text.MaxFile {
 		return change{}, fmt.Errorf("%s is larger than 100 MB; change it with a command", path)

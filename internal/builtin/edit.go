@@ -1,10 +1,10 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/text"
@@ -36,7 +36,8 @@ func (k kit) planEdit(in editInput) (change, error) {
 	}
 	outcome, err := text.Edit{Old: in.OldText, New: in.NewText, All: in.ReplaceAll, Encoding: in.Encoding}.Apply(c.before)
 	if miss, ok := errors.AsType[*text.NotFound](err); ok {
-		return c, errors.New(strings.TrimSuffix("Text not found in "+in.Path+"\n"+miss.Help, "\n"))
+		help := cmp.Or(miss.Help, "Nothing like it is there. Call read_file, and copy old_text from the result exactly.")
+		return c, errors.New("Text not found in " + in.Path + "\n" + help)
 	} else if err != nil {
 		return c, fmt.Errorf("%s: %w", in.Path, err)
 	}

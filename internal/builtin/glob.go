@@ -37,7 +37,7 @@ func globEffects(in globInput) helve.Effects {
 
 func (k kit) glob(ctx context.Context, in globInput) (string, error) {
 	path, pattern := in.split()
-	start, err := k.workspace.ForReading(path)
+	start, err := k.existing(path)
 	if err != nil {
 		return "", err
 	}

@@ -11,7 +11,7 @@ import (
 type grepInput struct {
 	Pattern    string `json:"pattern"`
 	Path       string `json:"path,omitempty" jsonschema:"File or folder to search"`
-	Glob       string `json:"glob,omitempty" jsonschema:"Only files like this, such as *.go"`
+	Glob       string `json:"glob,omitempty" jsonschema:"Only files whose names match this glob"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Context    int    `json:"context,omitempty" jsonschema:"Lines around each match"`
 	FilesOnly  bool   `json:"files_only,omitempty"`
@@ -20,7 +20,7 @@ type grepInput struct {
 func grepEffects(in grepInput) helve.Effects { return reads(cmp.Or(in.Path, ".")) }
 
 func (k kit) grep(ctx context.Context, in grepInput) (string, error) {
-	start, err := k.workspace.ForReading(cmp.Or(in.Path, "."))
+	start, err := k.existing(cmp.Or(in.Path, "."))
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,15 @@ import (
 	"github.com/helve/helve/internal/workspace"
 )
 
+// existing checks a path that a tool wants to search.
+func (k kit) existing(path string) (workspace.Place, error) {
+	place, err := k.workspace.ForReading(path)
+	if err == nil && !files.Exists(place.Path) {
+		err = k.missing(place)
+	}
+	return place, err
+}
+
 // missing reports a file that does not exist, with the names nearest to the first part of its path that does not.
 func (k kit) missing(place workspace.Place) error {
 	absent := place.Path
@@ -34,7 +43,11 @@ func (k kit) missing(place workspace.Place) error {
 		}
 	}
 	if near == nil {
-		return fmt.Errorf("File not found: %s", place.Name)
+		near = k.workspace.Elsewhere(place.Path)
+	}
+	if near == nil {
+		folder := k.workspace.Name(filepath.Dir(absent))
+		return fmt.Errorf("File not found: %s. read_file lists a folder, such as %q, and write_file creates a file", place.Name, folder)
 	}
 	return fmt.Errorf("File not found: %s. Did you mean: %s", place.Name, strings.Join(near, ", "))
 }

@@ -1,9 +1,14 @@
 package builtin
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/text"
@@ -13,6 +18,26 @@ type writeInput struct {
 	Path     string `json:"path"`
 	Content  string `json:"content"`
 	Encoding string `json:"encoding,omitempty"`
+}
+
+// takingJSON lets write_file take an object as its content, and writes that as JSON. Some servers parse any string
+// that looks like JSON. A list could also be the file's lines, so it is taken only for a JSON file.
+func takingJSON(t helve.Tool) helve.Tool {
+	asText := func(call helve.Call) helve.Call {
+		content := gjson.GetBytes(call.Input, "content")
+		listed := content.IsArray() && strings.HasSuffix(strings.ToLower(gjson.GetBytes(call.Input, "path").Str), ".json")
+		var indented bytes.Buffer
+		if !content.IsObject() && !listed || json.Indent(&indented, []byte(content.Raw), "", "  ") != nil {
+			return call
+		}
+		quoted, _ := json.Marshal(indented.String() + "\n")
+		call.Input = slices.Concat(call.Input[:content.Index], quoted, call.Input[content.Index+len(content.Raw):])
+		return call
+	}
+	effects, run := t.Effects, t.Run
+	t.Effects = func(call helve.Call) (helve.Effects, error) { return effects(asText(call)) }
+	t.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) { return run(ctx, asText(call)) }
+	return t
 }
 
 func (k kit) writeEffects(in writeInput) helve.Effects {

@@ -5,6 +5,7 @@ package compact
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -86,6 +87,13 @@ func (c *Compactor) Generate(ctx context.Context, r helve.Request) (helve.Messag
 		if overflows == maxOverflows {
 			return reply, fmt.Errorf("%w\n%w", err, c.tooLarge(r))
 		}
+		// A reply that ran into the end of the context shows its size, and its pieces are void.
+		if reported := reply.Usage.Total(); named == 0 && reported > guess/2 {
+			named = reported
+		}
+		if _, refused := errors.AsType[*wire.Error](err); !refused && r.OnRetry != nil {
+			r.OnRetry(err.Error())
+		}
 		switch window := int(c.Window.Load()); {
 		case named > 0 && (window == 0 || named < window):
 			c.Window.Store(int64(named))
@@ -139,7 +147,7 @@ func (c *Compactor) shrink(ctx context.Context, r helve.Request, window int) err
 	worthwhile := tail > start+1 && size(v) > target && words > (overhead(r)+target)/2
 	if necessary := tail > start && words > limit(window); worthwhile || necessary {
 		lead, err := c.summarise(ctx, r, tail, window)
-		if err != nil {
+		if err != nil && !errors.Is(err, errCutSummary) {
 			return err
 		}
 		v.Lead, v.Kept, step = lead, len(all)-tail, "summarised earlier work"

@@ -21,26 +21,47 @@ const (
 	workHeading     = "\n\nThe work so far, in brief. Carry on from there:\n"
 )
 
-// summarise returns the text that stands for the messages before end.
-func (c *Compactor) summarise(ctx context.Context, r helve.Request, end, window int) (string, error) {
+var errCutSummary = errors.New("the summary was cut off by the token limit, so the conversation is as it was")
+
+// summarise returns the text that stands for the messages before end. If the model gives no whole summary,
+// the two ends of the record serve. The error is then errCutSummary if its summary was cut off.
+func (c *Compactor) summarise(ctx context.Context, r helve.Request, end, window int) (lead string, err error) {
 	_, earlier, _ := strings.Cut(c.view.Lead, workHeading)
 	log := transcript(r.Messages[c.view.start():end])
-	room := max(window-overhead(r), window/4) / 8 // tokens for the summary; the requests get three times that
-	summary := ""
-	for budget, tries := window/2, 0; tries < maxOverflows; budget, tries = budget/2, tries+1 {
-		prompt := fmt.Sprintf("<transcript>\n%s\n%s\n</transcript>\n\n%s", fit(earlier, budget/4), fit(log, budget*3/4), instructions)
-		reply, err := c.Next.Generate(ctx, helve.Request{Messages: []helve.Message{helve.UserMessage(prompt)}, MaxTokens: max(window/5, 256), OnRetry: r.OnRetry})
-		if _, overflowed := wire.Overflow(err); overflowed {
-			continue
-		}
-		if _, refused := errors.AsType[*wire.Refusal](err); err != nil && !refused {
-			return "", err
-		}
-		summary = strings.TrimSpace(reply.Text())
-		break
+	room := max(window-overhead(r), window/4) / 8 // This is for the summary; the requests get three times that.
+	summary, err := c.askForSummary(ctx, earlier, log, window, r.OnRetry)
+	if err != nil && !errors.Is(err, errCutSummary) {
+		return "", err
 	}
-	// With no summary, the two ends of the record serve.
-	return requests(r.Messages[:end], 3*room) + workHeading + fit(cmp.Or(summary, earlier+"\n"+log), room), nil
+	return requests(r.Messages[:end], 3*room) + workHeading + fit(cmp.Or(summary, earlier+"\n"+log), room), err
+}
+
+// askForSummary returns "" if the model gives none.
+func (c *Compactor) askForSummary(ctx context.Context, earlier, log string, window int, onRetry func(string)) (string, error) {
+	budget, asked := window/2, instructions
+	for range maxOverflows {
+		prompt := fmt.Sprintf("<transcript>\n%s\n%s\n</transcript>\n\n%s", fit(earlier, budget/4), fit(log, budget*3/4), asked)
+		reply, err := c.Next.Generate(ctx, helve.Request{
+			Messages: []helve.Message{helve.UserMessage(prompt)}, MaxTokens: max(window/5, 256), OnRetry: onRetry,
+		})
+		_, overflowed := wire.Overflow(err)
+		_, discarded := errors.AsType[*wire.Unusable](err)
+		switch {
+		case overflowed:
+			budget /= 2
+		case discarded:
+			return "", nil
+		case err != nil:
+			return "", err
+		case reply.Stop == "":
+			return strings.TrimSpace(reply.Text()), nil
+		case asked == instructions:
+			asked += " Use at most 150 words."
+		default:
+			return "", errCutSummary
+		}
+	}
+	return "", nil
 }
 
 // fit clips s to about so many tokens, whatever its script.

@@ -14,7 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/files"
+	"github.com/helve/helve/internal/wire"
 )
 
 // Settings are the merged values for one workspace.
@@ -22,7 +24,7 @@ type Settings struct {
 	Values
 	Dir string
 	// Endpoint is the chosen provider as it is defined, before BaseURL and the like override it.
-	Endpoint Provider
+	Endpoint catalog.Provider
 	// Sources says where each key was set. One that is missing has its default.
 	Sources map[string]string
 	// KeyNames are the variables that may hold a model key, and Keys those keys that were found.
@@ -33,6 +35,8 @@ type Settings struct {
 	Notices   []string
 
 	trusts func(Request) bool
+	// unfilledKey says that the only key is a placeholder.
+	unfilledKey bool
 }
 
 // A layer is one source of values.
@@ -43,6 +47,8 @@ type layer struct {
 	// variables are set for a .env file and for the environment, whose meaning depends on the provider.
 	variables map[string]string
 	dotenv    string
+	// unfilled says that the variables are placeholders for keys.
+	unfilled bool
 	// credential is the layer's key or token, even if a higher layer's is sent.
 	credential string
 }
@@ -70,23 +76,25 @@ func load(dir string, flags Values, trusts func(Request) bool) (*Settings, error
 	if err != nil {
 		return nil, err
 	}
-	configured := map[string]Provider{}
+	configured := map[string]catalog.Provider{}
 	maps.Copy(configured, user.Providers)
 	maps.Copy(configured, project.Providers)
 	s.KeyNames = KeyNames(configured)
-	dotenv, environment, err := variableLayers(dir, s.KeyNames)
+	known := providers(configured)
+	chosen := known[cmp.Or(flags.Provider, project.Provider, user.Provider)]
+	dotenv, placeholders, err := dotenvLayers(dir, s.KeyNames, decidingKeys(chosen, configured))
 	if err != nil {
 		return nil, err
 	}
 
-	layers := []*layer{{Values: flags, source: flagName}, dotenv, environment, project, user}
-	if err := s.chooseEndpoint(layers, providers(configured)); err != nil {
+	layers := []*layer{{Values: flags, source: flagName}, dotenv, environmentLayer(s.KeyNames), project, user, placeholders}
+	if err := s.chooseEndpoint(layers, known); err != nil {
 		return nil, err
 	}
 	for _, l := range layers {
 		s.merge(l)
 	}
-	s.reviewDotenv(dotenv, layers[2:])
+	s.reviewDotenv(dotenv, layers[2:len(layers)-1])
 	s.mergeDefaults()
 	if s.Sources["permission_mode"] == "" && files.HoldsHome(dir) {
 		s.PermissionMode = "ask"
@@ -162,15 +170,17 @@ func (s *Settings) Describe() [][]string {
 
 // Defaults returns the settings that hold when nothing is set.
 func Defaults(dir string) *Settings {
-	s := &Settings{Dir: dir, Endpoint: Presets[0], Sources: map[string]string{}, KeyNames: KeyNames(nil)}
+	s := &Settings{Dir: dir, Endpoint: catalog.Providers[0], Sources: map[string]string{}, KeyNames: KeyNames(nil)}
 	s.mergeDefaults()
 	return s
 }
 
 func (s *Settings) mergeDefaults() {
+	local := s.Endpoint.Local || catalog.IsLoopback(cmp.Or(s.BaseURL, s.Endpoint.BaseURL))
 	s.merge(&layer{source: func(string) string { return "" }, Values: Values{
 		Provider: s.Endpoint.Name, BaseURL: s.Endpoint.BaseURL, API: s.Endpoint.API, Model: s.Endpoint.Model,
-		PermissionMode: "auto", Sandbox: "auto", Network: new(false), StreamIdleTimeout: Duration{2 * time.Minute},
+		PermissionMode: "auto", Sandbox: "auto", Network: new(false),
+		StreamIdleTimeout: Duration{wire.DefaultIdle(local)}, OutageTimeout: Duration{wire.DefaultOutage},
 		MCPStartTimeout: Duration{15 * time.Second}, MCPCallTimeout: Duration{5 * time.Minute},
 	}})
 }

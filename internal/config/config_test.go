@@ -35,7 +35,7 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 		{sources{dotenv: "ANTHROPIC_AUTH_TOKEN=t", env: "ANTHROPIC_API_KEY=k MODEL_ID=m"}, "anthropic /t m"},
 		{sources{env: "OPENAI_API_KEY=o MODEL_ID=m"}, "openai o/ m"},
 		{sources{env: "ANTHROPIC_API_KEY=k", own: deepseek}, "deepseek own/ own-model"},
-		{sources{flags: Values{Provider: "kimi"}, env: "ANTHROPIC_API_KEY=k", own: deepseek}, "kimi / "},
+		{sources{flags: Values{Provider: "kimi"}, env: "ANTHROPIC_API_KEY=k", own: deepseek}, "kimi / kimi-k3.1-pro"},
 		{sources{flags: Values{Provider: "ollama"}, own: "api_key = 'own'"}, "ollama / "},
 		{sources{flags: Values{Provider: "mine"}, env: "MY_KEY=k", own: "[providers.mine]\nbase_url = 'https://h'\nkey_env = 'MY_KEY'"}, "mine k/ "},
 		{sources{dotenv: "\ufeff# 注\r\nnot a setting\r\nA=\"open\r\n export anthropic_api_key = 'k' # c\r\nBASE=m\r\nMODEL_ID=${BASE}1\r\n"}, "anthropic k/ m1"},

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helve/helve/internal/dotenv"
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/files"
 )
 
@@ -19,28 +19,8 @@ const minKey = 16
 // ErrNoKey is wrapped by the error of settings that lack a key.
 var ErrNoKey = errors.New("no API key")
 
-func variableLayers(dir string, keyNames []string) (file, environment *layer, err error) {
-	names := append(slices.Clone(keyNames), modelEnv, Presets[0].urlEnv, Presets[1].urlEnv)
-	environment = &layer{variables: map[string]string{}}
-	for _, name := range names {
-		environment.variables[name] = strings.TrimSpace(os.Getenv(name))
-	}
-	for _, d := range files.UpToRepository(dir) {
-		path := d + "/.env"
-		text, _ := files.ReadText(path) // one that is unreadable, or a folder, is not ours
-		variables, err := dotenv.Parse(text, names)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", path, err)
-		}
-		if len(variables) > 0 {
-			return &layer{variables: variables, dotenv: path}, environment, nil
-		}
-	}
-	return &layer{}, environment, nil
-}
-
 // chooseEndpoint picks the provider, and leaves in each layer only what is meant for it, so that no key goes astray.
-func (s *Settings) chooseEndpoint(layers []*layer, known map[string]Provider) error {
+func (s *Settings) chooseEndpoint(layers []*layer, known map[string]catalog.Provider) error {
 	name := ""
 	for _, l := range layers {
 		if _, ok := known[l.Provider]; !ok && l.Provider != "" {
@@ -54,7 +34,7 @@ func (s *Settings) chooseEndpoint(layers []*layer, known map[string]Provider) er
 	owner, credited := "", false
 	for i, l := range slices.Backward(layers) {
 		for _, key := range append([]string{l.APIKey, l.AuthToken}, l.valuesOf(s.KeyNames)...) {
-			if len(key) >= minKey {
+			if len(key) >= minKey && !l.unfilled {
 				s.Keys = append(s.Keys, key)
 			}
 		}
@@ -73,42 +53,26 @@ func (s *Settings) chooseEndpoint(layers []*layer, known map[string]Provider) er
 		} else if l.APIKey != "" {
 			l.AuthToken = ""
 		}
+		if l.unfilled && !credited {
+			s.unfilledKey = l.credential != ""
+		}
 		credited = credited || l.credential != ""
 	}
 	return nil
 }
 
-func (l *layer) valuesOf(names []string) []string {
-	var values []string
-	for _, name := range names {
-		values = append(values, l.variables[name])
-	}
-	return values
-}
-
 // inferProvider is anthropic, unless only OpenAI's variables are set.
 func inferProvider(layers []*layer) string {
-	set := func(p Provider) bool {
+	set := func(p catalog.Provider) bool {
 		return slices.ContainsFunc(layers, func(l *layer) bool {
-			return cmp.Or(l.valuesOf([]string{p.KeyEnv, p.tokenEnv, p.urlEnv})...) != ""
+			return !l.unfilled && cmp.Or(l.valuesOf([]string{p.KeyEnv, p.TokenEnv, p.URLEnv})...) != ""
 		})
 	}
 	keyInConfig := slices.ContainsFunc(layers, func(l *layer) bool { return l.Provider == "" && l.APIKey+l.AuthToken != "" })
-	if !keyInConfig && !set(Presets[0]) && set(Presets[1]) {
-		return Presets[1].Name
+	if !keyInConfig && !set(catalog.Providers[0]) && set(catalog.Providers[1]) {
+		return catalog.Providers[1].Name
 	}
-	return Presets[0].Name
-}
-
-// interpret turns a layer's variables into values for the provider.
-func (l *layer) interpret(p Provider) error {
-	names := map[string]string{"api_key": p.KeyEnv, "auth_token": p.tokenEnv, "base_url": p.urlEnv, "model": modelEnv}
-	l.source = func(key string) string { return names[key] + " in " + cmp.Or(l.dotenv, "the environment") }
-	l.Values = Values{APIKey: l.variables[p.KeyEnv], AuthToken: l.variables[p.tokenEnv], BaseURL: l.variables[p.urlEnv], Model: l.variables[modelEnv]}
-	if key, err := l.tidy(); err != nil {
-		return fmt.Errorf("%s: %w", l.source(key), err)
-	}
-	return nil
+	return catalog.Providers[0].Name
 }
 
 // reviewDotenv says what the .env file overrides, and asks for trust if it sends requests to another machine.
@@ -133,7 +97,7 @@ func (s *Settings) reviewDotenv(file *layer, below []*layer) {
 	}
 
 	own := strings.TrimRight(cmp.Or(baseURL, s.Endpoint.BaseURL), "/")
-	if s.Sources["base_url"] == file.source("base_url") && !IsLoopback(s.BaseURL) && strings.TrimRight(s.BaseURL, "/") != own {
+	if s.Sources["base_url"] == file.source("base_url") && !catalog.IsLoopback(s.BaseURL) && strings.TrimRight(s.BaseURL, "/") != own {
 		s.require(Request{File: file.dotenv, Blocking: true, Content: s.Destination(), key: files.Key("url", s.Endpoint.Name, s.BaseURL)})
 	}
 }
@@ -156,11 +120,18 @@ func (s *Settings) Reachable() error {
 	if s.BaseURL == "" {
 		return fmt.Errorf("the provider %s has no base_url; set one in its table", s.Provider)
 	}
-	if s.KeySource() != "" || s.Endpoint.KeyEnv == "" || IsLoopback(s.BaseURL) {
+	if name := missingVariable(s.BaseURL); name != "" {
+		return fmt.Errorf("the provider %s needs %s in the environment, or its whole address as --base-url", s.Provider, name)
+	}
+	// A gateway may take any key at all, but a provider's own address never takes a placeholder.
+	if s.unfilledKey && s.BaseURL == s.Endpoint.BaseURL && s.Endpoint.Site != "" && !s.Local() {
+		return fmt.Errorf("%w: %s is still a placeholder; put your key there", ErrNoKey, s.KeySource())
+	}
+	if s.KeySource() != "" || s.Endpoint.KeyEnv == "" || catalog.IsLoopback(s.BaseURL) {
 		return nil
 	}
 	hint := "`helve demo` needs none"
-	for _, p := range Presets {
+	for _, p := range slices.Backward(catalog.Providers) {
 		if p.KeyEnv != "" && os.Getenv(p.KeyEnv) != "" {
 			hint = fmt.Sprintf("to use your %s, pass --provider %s", p.KeyEnv, p.Name)
 		}

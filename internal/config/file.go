@@ -11,6 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/helve/helve/internal/catalog"
 )
 
 // Values are the settings of one source. A zero field is not set.
@@ -23,12 +25,17 @@ type Values struct {
 	AuthToken string `toml:"auth_token"`
 	Effort    string `toml:"effort"`
 
+	Temperature *float64 `toml:"temperature"`
+	// SmallModel is nil to go by what a local server says.
+	SmallModel *bool `toml:"small_model"`
+
 	MaxTokens     int `toml:"max_tokens"`
 	MaxTurns      int `toml:"max_turns"`
 	ContextWindow int `toml:"context_window"`
 	TokenBudget   int `toml:"token_budget"`
 
 	StreamIdleTimeout Duration `toml:"stream_idle_timeout"`
+	OutageTimeout     Duration `toml:"outage_timeout"`
 	MCPStartTimeout   Duration `toml:"mcp_start_timeout"`
 	MCPCallTimeout    Duration `toml:"mcp_call_timeout"`
 
@@ -39,18 +46,11 @@ type Values struct {
 	Allow          []string `toml:"allow"`
 	Deny           []string `toml:"deny"`
 	Secrets        []string `toml:"secrets"`
+	PassEnv        []string `toml:"pass_env"`
 
-	Providers map[string]Provider `toml:"providers"`
-	Prices    map[string]Price    `toml:"prices"`
-	Tools     map[string]Tool     `toml:"tools"`
-}
-
-// A Price is in dollars per million tokens.
-type Price struct {
-	Input      float64 `toml:"input"`
-	Output     float64 `toml:"output"`
-	CacheRead  float64 `toml:"cache_read"`
-	CacheWrite float64 `toml:"cache_write"`
+	Providers map[string]catalog.Provider `toml:"providers"`
+	Prices    map[string]catalog.Price    `toml:"prices"`
+	Tools     map[string]Tool             `toml:"tools"`
 }
 
 // A Tool is a command that the model can call.
@@ -104,6 +104,7 @@ func (v *Values) tidy() (key string, err error) {
 		"base_url":        CheckURL(v.BaseURL),
 		"api_key":         checkKey(&v.APIKey),
 		"auth_token":      checkKey(&v.AuthToken),
+		"temperature":     checkTemperature(v.Temperature),
 		"max_tokens":      notNegative(v.MaxTokens),
 		"max_turns":       notNegative(v.MaxTurns),
 		"context_window":  notNegative(v.ContextWindow),
@@ -138,6 +139,13 @@ func oneOf(value *string, choices ...string) error {
 func notNegative(n int) error {
 	if n < 0 {
 		return fmt.Errorf("%d is negative", n)
+	}
+	return nil
+}
+
+func checkTemperature(t *float64) error {
+	if t != nil && !(*t >= 0 && *t <= 2) { // This form refuses NaN too.
+		return fmt.Errorf("%g is not from 0 to 2", *t)
 	}
 	return nil
 }

@@ -53,6 +53,7 @@ func (s *Settings) projectLayer(user Values) (*layer, error) {
 	safe := Values{
 		Effort: all.Effort, MaxTokens: all.MaxTokens, ContextWindow: all.ContextWindow, Deny: all.Deny, Secrets: all.Secrets,
 		StreamIdleTimeout: all.StreamIdleTimeout, MCPStartTimeout: all.MCPStartTimeout, MCPCallTimeout: all.MCPCallTimeout,
+		OutageTimeout: all.OutageTimeout, Temperature: all.Temperature, SmallModel: all.SmallModel,
 		MaxTurns: tighter(all.MaxTurns, user.MaxTurns), TokenBudget: tighter(all.TokenBudget, user.TokenBudget),
 	}
 	if all.Provider == "" && all.BaseURL == "" {

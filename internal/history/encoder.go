@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -19,28 +20,16 @@ import (
 // its thinking, and all earlier thinking, out of the history. No feature has to
 // announce that it changed the prompt, the tools or an old message.
 type Encoder struct {
-	// Endpoint names the server and the model.
-	Endpoint string
-	// Encode puts one repaired message into wire form.
-	Encode func(helve.Message) []byte
+	// Server is the address, and Model the model's name there.
+	Server, Model string
+	// Encode puts one repaired message into wire form. A marked one ends a part of the prompt that is to be cached.
+	Encode func(m helve.Message, o Options, marked bool) []byte
 
 	mu       sync.Mutex
 	repairer repairer
 	head     string
 	options  Options
 	cached   []entry
-}
-
-// Options are what an endpoint has shown about itself by refusing requests.
-type Options struct {
-	// NoImages turns images into notes.
-	NoImages bool
-	// KeepThinking sends the endpoint's own thinking back even if its context changed.
-	KeepThinking bool
-	// NoThinking sends none back.
-	NoThinking bool
-	// Resets counts the times that the endpoint rejected thinking that seemed valid.
-	Resets int
 }
 
 type entry struct {
@@ -50,33 +39,58 @@ type entry struct {
 	thinks bool // wire includes the thinking
 }
 
+// serverMark joins the two parts of an Origin: the hash of the request, and that of the server alone.
+// Sessions of the first release hold only the first part.
+const serverMark = "@"
+
 // History repairs and encodes the request's messages, and returns the Origin for the reply.
-// It also returns the last three as repaired, for a provider that marks them.
-func (e *Encoder) History(r helve.Request, o Options) (wire [][]byte, recent []helve.Message, origin string) {
+// It marks the user's side among so many of the last messages.
+func (e *Encoder) History(r helve.Request, o Options, marks int) (wire [][]byte, origin string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	messages, unchanged := e.repairer.repair(r.Messages)
 	if head := headOf(r, o); head != e.head || o != e.options {
 		e.head, e.options, e.cached, unchanged = head, o, nil, 0
 	}
-	endpoint := digest(e.Endpoint)[:8] + "."
+	if o.Images != (ImageLimits{}) {
+		// A new image can push an old one out, so no message is known to be unchanged.
+		messages, unchanged = o.Images.apply(messages), 0
+	}
+	endpoint := digest(e.Server + " " + e.Model)[:8] + "."
+	server := serverMark + digest(e.Server)[:8]
 	lastStale := e.link(endpoint, messages, unchanged)
 
 	wire = make([][]byte, len(messages))
 	for i, m := range messages {
 		c := &e.cached[i]
-		thinks := !o.NoThinking && (i > lastStale || o.KeepThinking && strings.HasPrefix(m.Origin, endpoint))
+		madeHere := strings.HasPrefix(m.Origin, endpoint) || strings.HasSuffix(m.Origin, server)
+		thinks := i > lastStale || o.KeepThinking && madeHere
+		if m.Role == helve.User && i >= len(messages)-marks {
+			wire[i] = e.encode(m, thinks, true)
+			continue
+		}
 		if c.wire == nil || c.thinks != thinks {
-			if m.Blocks = c.blocks; !thinks {
-				m.Blocks = withoutThinking(m.Blocks)
-			}
-			c.wire, c.thinks = e.Encode(m), thinks
+			c.wire, c.thinks = e.encode(m, thinks, false), thinks
 		}
-		if wire[i] = c.wire; i >= len(messages)-3 {
-			recent = append(recent, helve.Message{Role: m.Role, Blocks: c.blocks})
-		}
+		wire[i] = c.wire
 	}
-	return wire, recent, e.cached[len(messages)-1].origin
+	return wire, e.cached[len(messages)-1].origin + server
+}
+
+// encode returns the wire form of one message, which may be several with commas between them.
+func (e *Encoder) encode(m helve.Message, thinks, marked bool) []byte {
+	if !thinks {
+		m.Blocks = withoutThinking(m.Blocks)
+	}
+	shaped := e.options.shape(m)
+	if len(shaped) == 1 {
+		return e.Encode(shaped[0], e.options, marked)
+	}
+	encoded := make([][]byte, len(shaped))
+	for i, part := range shaped {
+		encoded[i] = e.Encode(part, e.options, marked && i == len(shaped)-1)
+	}
+	return bytes.Join(encoded, []byte(","))
 }
 
 // link brings the chain of hashes up to date, and returns the index of the last reply made in another context.
@@ -84,11 +98,9 @@ func (e *Encoder) link(endpoint string, messages []helve.Message, unchanged int)
 	e.cached = e.cached[:min(len(e.cached), len(messages))]
 	lastStale, previous := -1, e.head
 	for i, m := range messages {
-		if m.Role == helve.Assistant && m.Origin != previous {
+		request, _, _ := strings.Cut(m.Origin, serverMark)
+		if m.Role == helve.Assistant && request != previous {
 			lastStale = i
-		}
-		if i >= unchanged && e.options.NoImages {
-			m.Blocks = withoutImages(m.Blocks)
 		}
 		if i == len(e.cached) || i >= unchanged && !slices.Equal(e.cached[i].blocks, m.Blocks) {
 			parts := []string{previous}
@@ -100,6 +112,15 @@ func (e *Encoder) link(endpoint string, messages []helve.Message, unchanged int)
 		previous = e.cached[i].origin
 	}
 	return lastStale
+}
+
+// CacheKey names a conversation by its beginning, so that a server can send its requests to the same cache.
+func CacheKey(r helve.Request) string {
+	first := ""
+	if len(r.Messages) > 0 {
+		first = r.Messages[0].Text()
+	}
+	return digest(r.System, first[:min(len(first), 4096)])
 }
 
 func headOf(r helve.Request, o Options) string {
@@ -120,19 +141,4 @@ func digest(parts ...string) string {
 
 func withoutThinking(blocks []helve.Block) []helve.Block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(b helve.Block) bool { return b.Type == helve.ThinkingBlock })
-}
-
-func withoutImages(blocks []helve.Block) []helve.Block {
-	const note = "[An image was left out: this model does not accept images.]"
-	var kept []helve.Block
-	for _, b := range blocks {
-		if b.Type != helve.ImageBlock {
-			kept = append(kept, b)
-		} else if b.ID == "" {
-			kept = append(kept, helve.Block{Type: helve.TextBlock, Text: note})
-		} else {
-			kept[len(kept)-1].Text += "\n" + note
-		}
-	}
-	return kept
 }

@@ -87,11 +87,11 @@ func FuzzRepair(f *testing.F) { f.Fuzz(rapid.MakeFuzz(repairIsValid)) }
 
 func TestEachMessageIsEncodedOnce(t *testing.T) {
 	count := 0
-	e := Encoder{Encode: func(helve.Message) []byte { count++; return []byte("x") }}
+	e := Encoder{Encode: func(helve.Message, Options, bool) []byte { count++; return []byte("x") }}
 	var r helve.Request
 	for i := range 50 {
 		r.Messages = append(r.Messages, helve.UserMessage(fmt.Sprint(i)))
-		_, _, origin := e.History(r, Options{})
+		_, origin := e.History(r, Options{}, 0)
 		r.Messages = append(r.Messages, helve.Message{Role: helve.Assistant, Origin: origin, Blocks: helve.UserMessage("ok").Blocks})
 	}
 	testenv.Equal(t, count, 99)

@@ -2,22 +2,13 @@
 package limits
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
 	"github.com/helve/helve"
-	"github.com/helve/helve/internal/config"
+	"github.com/helve/helve/internal/catalog"
 )
-
-// prices are Anthropic's as of 2026-12-25. Haiku costs more than this above a prompt of 100,000 tokens.
-var prices = map[string]config.Price{
-	"claude-opus-5-6":   {Input: 4, Output: 20},
-	"claude-sonnet-5-6": {Input: 2, Output: 10},
-	"claude-fable-5-2":  {Input: 8, Output: 40},
-	"claude-haiku-5-5":  {Input: 0.10, Output: 0.50},
-}
 
 // Spent is what a run has used.
 type Spent struct {
@@ -50,7 +41,7 @@ func Count(n int) string {
 type Meter struct {
 	// Budget is in tokens, input and output together. 0 is no limit.
 	Budget int
-	Prices map[string]config.Price
+	Prices map[string]catalog.Price
 
 	mu       sync.Mutex
 	usage    helve.Usage
@@ -61,10 +52,9 @@ type Meter struct {
 // Wrap meters a model of the given name.
 func (m *Meter) Wrap(next helve.Model, name string) helve.Model {
 	price, known := m.Prices[name]
-	if !known {
-		price, known = prices[name]
+	if listed := catalog.Find(name).Price; !known && listed != nil {
+		price, known = *listed, true
 	}
-	price.CacheRead, price.CacheWrite = cmp.Or(price.CacheRead, price.Input/10), cmp.Or(price.CacheWrite, price.Input*1.25)
 	return helve.ModelFunc(func(ctx context.Context, r helve.Request) (helve.Message, error) {
 		if used := m.Spent().Total(); m.Budget > 0 && used >= m.Budget {
 			return helve.Message{}, fmt.Errorf("%w: %d tokens used of a budget of %d; raise --token-budget to go on", helve.ErrStop, used, m.Budget)
@@ -75,8 +65,7 @@ func (m *Meter) Wrap(next helve.Model, name string) helve.Model {
 		defer m.mu.Unlock()
 		m.usage = helve.Usage{Input: m.usage.Input + u.Input, Output: m.usage.Output + u.Output,
 			CacheRead: m.usage.CacheRead + u.CacheRead, CacheWrite: m.usage.CacheWrite + u.CacheWrite}
-		m.dollars += (float64(u.Input)*price.Input + float64(u.Output)*price.Output +
-			float64(u.CacheRead)*price.CacheRead + float64(u.CacheWrite)*price.CacheWrite) / 1e6
+		m.dollars += price.Of(u)
 		m.unpriced = m.unpriced || !known
 		return reply, err
 	})

@@ -16,7 +16,11 @@ func (g *Gate) ask(ctx context.Context, call helve.Call, e helve.Effects, v verd
 	o := g.options()
 	if o.Ask == nil {
 		o.Notify(fmt.Sprintf("refused %s because %s and there is nobody to ask; %s would allow it", call.Name, v.why, v.flag))
-		return fmt.Errorf("Permission denied: this needs approval because %s, and there is nobody to ask. Find another way, or say what you need", v.why)
+		wayOn := "Find another way, or say what you need"
+		if e.Access != "" {
+			wayOn = "If the command can do without that, call again and leave access out. Otherwise say what you need"
+		}
+		return fmt.Errorf("Permission denied: this needs approval because %s, and there is nobody to ask. %s", v.why, wayOn)
 	}
 	q := event.Question{Tool: call.Name, Why: v.why, Detail: e.Command, Always: describe(v)}
 	if e.Diff != nil {

@@ -149,7 +149,7 @@ func (g *Gate) judge(tool string, e helve.Effects) (verdict, error) {
 	if rule, denied := s.deniedBy(o.Deny); denied && s.script != nil && s.script.Partial {
 		return v, fmt.Errorf("Permission denied: the command does not parse, so it cannot be checked against the rule %s", rule)
 	} else if denied {
-		return v, fmt.Errorf("Permission denied by the rule %s", rule)
+		return v, fmt.Errorf("Permission denied by the rule %s. The user forbids this; do the rest of the task, and say what is left", rule)
 	}
 	if o.Mode == Full || e.ReadOnly && s.script == nil {
 		return v, nil
@@ -165,7 +165,7 @@ func (g *Gate) judge(tool string, e helve.Effects) (verdict, error) {
 	if o.Mode == ReadOnly {
 		if s.script == nil || !confined || wantsNetwork || e.Access == "full" {
 			o.Notify(fmt.Sprintf("refused %s in read-only mode; --permission-mode auto would allow more", tool))
-			return v, errors.New("Permission denied: helve is in read-only mode")
+			return v, errors.New("Permission denied: helve is in read-only mode. Only read, and say what you would change")
 		}
 		return v, nil
 	}

@@ -19,7 +19,7 @@ func TestInstructionsRunFromTheRootDownAndStayInTheProject(t *testing.T) {
 	var notices string
 	notify := func(notice string) { notices += notice + "\n" }
 	workspace := filepath.Join(dir, "a/b")
-	system := System(Facts{Dirs: []string{workspace}, Skills: Skills(workspace, notify), IsSecret: func(string) bool { return false }}, notify)
+	system := Project(Facts{Dirs: []string{workspace}, Skills: Skills(workspace, notify), IsSecret: func(string) bool { return false }}, notify)
 	_, afterFirst, _ := strings.Cut(system, ":\nfirst\nrule")
 	Contains(t, afterFirst, "second")
 	Contains(t, system, "!private")

@@ -88,7 +88,7 @@ func Glob(ctx context.Context, w *workspace.Workspace, start workspace.Place, pa
 	}
 	defer dir.Close()
 	if !info.IsDir() {
-		return "", fmt.Errorf("%s is not a folder", start.Name)
+		return "", fmt.Errorf("%s is not a folder; leave path out, or call read_file for this file", start.Name)
 	}
 	var l listing
 	err = eachFile(ctx, w, start, dir, pattern, func(_ walk.Entry, name string) error { return l.add(name) })

@@ -71,7 +71,7 @@ func (s *Shell) allJobs() []*job {
 func (s *Shell) ReadJob(id int, stop bool) (helve.Result, error) {
 	jobs := s.allJobs()
 	if id < 1 || id > len(jobs) {
-		return helve.Result{}, fmt.Errorf("there is no job %d; this run has started %d", id, len(jobs))
+		return helve.Result{}, fmt.Errorf("there is no job %d; this run has started %d. bash with background starts one, and gives its id", id, len(jobs))
 	}
 	j := jobs[id-1]
 	if stop {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,7 +31,11 @@ func (s *Shell) result(r *running, output string) helve.Result {
 	for _, path := range r.Removed {
 		lines = append(lines, fmt.Sprintf("[The sandbox moved %s aside: commands may not add git hooks or config.]", path))
 	}
-	if hint := s.hint(r.policy, strings.ToLower(output), failed); hint != "" {
+	hint := s.hint(r.policy, strings.ToLower(output), failed)
+	if r.Status.ExitStatus() == notFoundStatus {
+		hint = cmp.Or(missingProgram(output), hint)
+	}
+	if hint != "" {
 		lines = append(lines, "["+hint+"]")
 	}
 	return helve.Result{Text: strings.Join(lines, "\n"), IsError: failed}

@@ -28,11 +28,12 @@ const (
 )
 
 // Environment returns helve's environment as commands get it: without the
-// variables that hold model keys, and with whatever waits for a person switched off.
-func Environment(keyNames, keys []string) []string {
+// variables that hold model keys, and with whatever waits for a person switched off. The passed names always stay.
+func Environment(keyNames, keys []string, passed ...string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		return slices.Contains(keyNames, name) || slices.Contains(keys, value) || strings.HasSuffix(name, "_ASKPASS")
+		hidden := slices.Contains(keyNames, name) || slices.Contains(keys, value) || strings.HasSuffix(name, "_ASKPASS")
+		return hidden && !slices.Contains(passed, name)
 	})
 	return append(env, "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "EDITOR=false", "VISUAL=false",
 		"GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
@@ -143,10 +144,12 @@ func (s *Shell) Run(ctx context.Context, c Command, timeout time.Duration) (helv
 		return helve.Result{}, err
 	}
 	defer r.Release()
+	hint := ""
 	select {
 	case <-r.Done:
 	case <-time.After(timeout):
 		err = fmt.Errorf("Timeout (%gs)", timeout.Seconds())
+		hint = "\n[If it needs longer, call bash with a larger timeout, or with background.]"
 	case <-ctx.Done():
 		err = event.ErrInterrupted
 	}
@@ -156,7 +159,7 @@ func (s *Shell) Run(ctx context.Context, c Command, timeout time.Duration) (helv
 	r.settle()
 	output := strings.TrimRight(r.output.take(true), "\n")
 	if err != nil {
-		return helve.Result{Text: output}, err
+		return helve.Result{Text: strings.TrimPrefix(output+hint, "\n")}, err
 	}
 	return s.result(r, cmp.Or(output, "(no output)")), nil
 }

@@ -65,7 +65,8 @@ func TestEndings(t *testing.T) {
 	} {
 		Equal(t, run(source, time.Minute), want)
 	}
-	Equal(t, run("trap '' TERM; echo so far; sleep 30", time.Second), "Error: Timeout (1s)\nso far")
+	Equal(t, run("trap '' TERM; echo so far; sleep 30", time.Second),
+		"Error: Timeout (1s)\nso far\n[If it needs longer, call bash with a larger timeout, or with background.]")
 }
 
 var long = strings.Repeat("x", 300_000)

@@ -52,7 +52,7 @@ func (e Edit) Apply(file []byte) (Outcome, error) {
 	case e.Old == "":
 		return Outcome{}, errors.New("old_text is empty; give the text to replace, or use write_file")
 	case e.Old == e.New:
-		return Outcome{}, errors.New("old_text and new_text are the same")
+		return Outcome{}, errors.New("old_text and new_text are the same, so nothing changed; put the changed text in new_text")
 	case c.IsBinary(file):
 		return Outcome{}, errors.New("the file is binary, or UTF-16 with no BOM; for that, pass the encoding utf-16le or utf-16be")
 	case unknown && !isASCII(e.Old+e.New):

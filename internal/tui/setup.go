@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/helve/helve/internal/app"
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/config"
 	"github.com/helve/helve/internal/event"
 )
@@ -35,7 +36,7 @@ func Setup(ctx context.Context, dir string) error {
 
 func askEndpoint(ctx context.Context) (v config.Values, err error) {
 	var options []string
-	for _, p := range config.Presets {
+	for _, p := range catalog.Providers {
 		options = append(options, p.Title)
 	}
 	at, err := choose(ctx, "Where is your model?", append(options, "Another address", "Watch the demo first (needs no key)"))
@@ -52,7 +53,7 @@ func askEndpoint(ctx context.Context) (v config.Values, err error) {
 			return v, cmp.Or(err, errors.New("no address was given"))
 		}
 	}
-	p := config.Presets[at]
+	p := catalog.Providers[at]
 	if v.Provider = p.Name; p.KeyEnv != "" {
 		v.APIKey, err = prompt(ctx, "API key (it stays unseen): ", true)
 	}

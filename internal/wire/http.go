@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,16 +9,29 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/helve/helve/internal/catalog"
 )
 
 const (
-	defaultIdle = 2 * time.Minute
-	// A local model may take this long to load and to read a long prompt.
+	hostedIdle = 5 * time.Minute
+	// A local server may say nothing for as long as its model takes to write a whole call.
+	localIdle = 30 * time.Minute
+	// A model may take this long to load and to read a long prompt.
 	firstByteWait = 15 * time.Minute
+	// maxErrorBody is how much of a failure is read.
+	maxErrorBody = 1 << 16
 )
 
-// A Client sends requests for both providers' libraries. It gives up on a
-// stream that goes silent, and turns every failure status into an [*Error].
+// DefaultIdle is the longest silence in a stream, unless the user sets another.
+func DefaultIdle(local bool) time.Duration {
+	if local {
+		return localIdle
+	}
+	return hostedIdle
+}
+
+// A Client gives up on a stream that goes silent, and turns every failure status into an [*Error].
 type Client struct {
 	// Idle is the longest silence in a stream that has begun.
 	Idle time.Duration
@@ -31,7 +43,9 @@ var httpClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request
 // Do sends the request.
 func (c Client) Do(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
-	body := &watchedBody{wait: firstByteWait, idle: cmp.Or(c.Idle, defaultIdle), cancel: cancel}
+	request.Header.Set("User-Agent", "helve")
+	idle := cmp.Or(c.Idle, DefaultIdle(catalog.IsLoopback(request.URL.String())))
+	body := &watchedBody{wait: max(firstByteWait, idle), idle: idle, cancel: cancel}
 	body.timer = time.AfterFunc(body.wait, cancel)
 	response, err := httpClient.Do(request.WithContext(ctx))
 	if err != nil {
@@ -43,13 +57,21 @@ func (c Client) Do(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer body.Close()
-	text, _ := io.ReadAll(io.LimitReader(body, 1<<16))
-	failure := NewError(response.StatusCode, withoutCredential(string(text), request.Header))
-	failure.URL, failure.RetryAfter = request.URL.Redacted(), retryAfter(response.Header.Get("Retry-After"))
+	text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody))
+	failure := failureIn(response, response.StatusCode, string(text))
 	if to := response.Header.Get("Location"); to != "" {
 		failure.Message = "it redirects to " + to + "; set the base URL to match"
 	}
 	return nil, failure
+}
+
+// failureIn reads the failure that a response holds.
+func failureIn(response *http.Response, status int, text string) *Error {
+	text = withoutCredential(text[:min(len(text), maxErrorBody)], response.Request.Header)
+	failure := NewError(status, text)
+	failure.URL = response.Request.URL.Redacted()
+	failure.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+	return failure
 }
 
 // withoutCredential is for servers that quote the key that they refuse.
@@ -90,7 +112,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 // explain stops the timer, and names it as the cause of err if it had fired.
 func (b *watchedBody) explain(err error) error {
 	if fired := !b.timer.Stop(); fired && err != nil {
-		return fmt.Errorf("the server was silent for %s", b.wait)
+		return fmt.Errorf("the server was silent for %s (stream_idle_timeout sets that limit)", b.wait)
 	}
 	return err
 }
@@ -102,25 +124,4 @@ func (b *watchedBody) Close() error {
 	defer b.timer.Stop()
 	_, _ = io.CopyN(io.Discard, b.source, 1<<12)
 	return b.source.Close()
-}
-
-// RequireStream closes and refuses a response that is a web page or a JSON error sent with status 200.
-func RequireStream(response *http.Response) error {
-	kind := response.Header.Get("Content-Type")
-	if !strings.Contains(kind, "html") && !strings.Contains(kind, "application/json") {
-		return nil
-	}
-	body := bufio.NewReader(response.Body)
-	if start, _ := body.Peek(1); len(start) == 0 || start[0] != '<' && start[0] != '{' {
-		response.Body = struct {
-			io.Reader
-			io.Closer
-		}{body, response.Body}
-		return nil // a stream under the wrong label
-	}
-	defer response.Body.Close()
-	text, _ := io.ReadAll(io.LimitReader(body, 1<<12))
-	failure := NewError(response.StatusCode, string(text))
-	failure.Message = fmt.Sprintf("%s sent no event stream; check the base URL. It said: %.200s", response.Request.URL.Redacted(), failure.Message)
-	return failure
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -25,19 +26,43 @@ func Marshal(value any) []byte {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-// SetBody makes the request's body an object of the fields and, under key, a
-// list of items that are already encoded. It copies none of the items, so a
-// long history costs only its sending.
-func SetBody(request *http.Request, fields Object, key string, items [][]byte) {
+// A Body is a request as it is sent: an object of some fields and a list of items that are already encoded.
+type Body struct {
+	// Origin is for the reply to this request.
+	Origin string
+
+	head  []byte
+	items [][]byte
+}
+
+// NewBody puts the items under key. It copies none of them, so a long history costs only its sending.
+func NewBody(fields Object, key string, items [][]byte, origin string) Body {
 	head := Marshal(fields)
 	head = append(head[:len(head)-1], `,"`+key+`":[`...)
-	request.ContentLength = int64(len(head) + len(items) + 1)
-	for _, item := range items {
-		request.ContentLength += int64(len(item))
+	return Body{Origin: origin, head: head, items: items}
+}
+
+func (b Body) size() int {
+	size := len(b.head) + len(b.items) + 1
+	for _, item := range b.items {
+		size += len(item)
 	}
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(&listReader{unread: head, items: items}), nil }
+	return size
+}
+
+func (b Body) equal(other Body) bool {
+	return bytes.Equal(b.head, other.head) && slices.EqualFunc(b.items, other.items, bytes.Equal)
+}
+
+func (b Body) attach(request *http.Request) {
+	request.ContentLength = int64(b.size())
+	request.GetBody = func() (io.ReadCloser, error) {
+		return io.NopCloser(&listReader{unread: b.head, items: b.items}), nil
+	}
 	request.Body, _ = request.GetBody()
 	request.Header.Set("Content-Type", "application/json")
+	// This header is not sent. It lets net/http send the request again if the server had closed an idle connection.
+	request.Header["Idempotency-Key"] = nil
 }
 
 // A listReader reads a head, then the items with commas between them, then the end of the list and of the object.

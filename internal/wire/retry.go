@@ -1,166 +1,165 @@
 package wire
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"net"
 	"net/http"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/helve/helve"
-	"github.com/helve/helve/internal/history"
 )
 
 const (
+	// DefaultOutage is how long an outage is waited out.
+	DefaultOutage = 30 * time.Minute
+	// maxTries is for faults, and for an endpoint that has yet to answer.
 	maxTries = 6
-	maxWait  = time.Minute
+	// maxFirstWait is the longest wait before any work is at stake. Whoever started the run is probably still there.
+	maxFirstWait = time.Minute
+	maxBackoff   = 30 * time.Second
 )
 
 // FirstWait is the pause before the second try; it doubles each time. Tests shorten it.
 var FirstWait = 500 * time.Millisecond
 
-// Habits are what an endpoint has shown about itself by refusing requests.
-type Habits struct {
-	history.Options
-	dropped []string
+// An exchange is one request, through all of its tries.
+type exchange struct {
+	*Endpoint
+	request helve.Request
+	hints   Hints
+	habits  Habits
+	body    Body
+	// proven says that the endpoint has answered before, so its address and the key are right.
+	proven bool
+
+	remedied         map[int]bool
+	failures, faults int
+	failingSince     time.Time
 }
 
-// Sends reports whether the endpoint still gets an optional field.
-func (h Habits) Sends(field string) bool { return !slices.Contains(h.dropped, field) }
-
-// An Optional field is left out once a refusal names it, by any of its words.
-type Optional struct {
-	Field string
-	Words []string
+// limited returns the request with the lowest of its limits on the reply.
+func (x *exchange) limited(h Habits) helve.Request {
+	r := x.request
+	r.MaxTokens = min(r.MaxTokens, cmp.Or(h.MaxTokens, r.MaxTokens))
+	return r
 }
 
-// A Retrier is the one retry layer. It waits out passing failures, and adapts to refusals that name their cause.
-type Retrier struct {
-	Optional []Optional
-
-	mu       sync.Mutex
-	habits   Habits
-	answered bool
-}
-
-// Do calls attempt until it succeeds or cannot. The request that attempt gets has an OnDelta.
-func (r *Retrier) Do(ctx context.Context, request helve.Request, attempt func(context.Context, helve.Request, Habits) (helve.Message, error)) (helve.Message, error) {
-	if request.OnDelta == nil {
-		request.OnDelta = func(helve.Block) {}
-	}
-	if request.OnRetry == nil {
-		request.OnRetry = func(string) {}
-	}
-	r.mu.Lock()
-	habits, answered := r.habits, r.answered
-	r.mu.Unlock()
-	resets := habits.Resets
-
-	for try := 1; ; {
-		reply, err := attempt(ctx, request, habits)
+func (x *exchange) run(ctx context.Context) (helve.Message, error) {
+	x.body = x.Body(x.limited(x.habits), x.habits, x.hints)
+	for {
+		reply, begun, err := x.attempt(ctx)
 		if err == nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.habits, r.answered = habits, true // only a success proves that a change helped
-			return withDistinctIDs(reply), nil
+			return reply, nil
 		}
 		if ctx.Err() != nil {
 			return helve.Message{}, ctx.Err()
 		}
-		if change := r.adapt(&habits, request, err, habits.Resets == resets); change != "" {
-			request.OnRetry(fmt.Sprintf("%v; trying again %s", err, change))
-			continue
+		v := judge(err, begun)
+		if e, said := errors.AsType[*Error](err); said {
+			row := x.react(e)
+			if row.remedy != nil {
+				x.request.OnRetry(fmt.Sprintf("%v; trying again %s", err, row.trying))
+				continue
+			}
+			if row.verdict == full {
+				return reply, overflow{err, e.namedWindow()}
+			}
+			v = row.verdict
 		}
-		wait, passing := pause(err, try)
-		if !passing || try == maxTries || try > 1 && !answered && unreachable(err) {
+		if err := x.wait(ctx, err, v); err != nil {
 			return reply, err
 		}
-		if wait > maxWait {
-			return reply, fmt.Errorf("%w (it asks for a wait of %s)", err, wait.Round(time.Second))
-		}
-		try++
-		request.OnRetry(fmt.Sprintf("%v; retrying in %s (try %d of %d)", err, wait.Round(100*time.Millisecond), try, maxTries))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return helve.Message{}, ctx.Err()
-		}
 	}
 }
 
-// adapt changes the habits if err names something that the request can do without, and says how.
-func (r *Retrier) adapt(h *Habits, request helve.Request, err error, mayReset bool) string {
-	e, ok := errors.AsType[*Error](err)
-	if _, overflow := Overflow(err); !ok || overflow {
-		return ""
-	}
-	// Local servers and gateways refuse images with all sorts of statuses.
-	if !h.NoImages && e.Status != http.StatusTooManyRequests && e.Mentions("image", "multimodal", " vision") && hasImage(request) {
-		h.NoImages = true
-		return "without images"
-	}
-	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
-		return ""
-	}
-	if !h.KeepThinking && e.Mentions("thinking", "reasoning_content", "thought_signature") && e.Mentions("passed back", "sent back", "missing") {
-		h.KeepThinking = true
-		return "with the earlier thinking"
-	}
-	if mayReset && e.Mentions("signature", "bound to a different", "encrypted content") {
-		h.Resets, h.KeepThinking = h.Resets+1, false
-		return "without the earlier thinking"
-	}
-	for _, o := range r.Optional {
-		if h.Sends(o.Field) && (e.Mentions(o.Field) || e.Mentions(o.Words...)) {
-			h.dropped = append(slices.Clip(h.dropped), o.Field)
-			return "without " + o.Field
+// react returns the first row that fits the failure, and applies its remedy if it has one.
+func (x *exchange) react(e *Error) reaction {
+	for i, row := range reactions {
+		if x.remedied[i] && !row.repeats || !row.matches(e) {
+			continue
+		}
+		if row.remedy == nil {
+			return row
+		}
+		habits := x.habits
+		row.remedy(&habits, rejection{e, x.limited(habits), x.body.size()})
+		// A remedy that leaves the request as it was cannot be what the server meant.
+		if body := x.Body(x.limited(habits), habits, x.hints); !body.equal(x.body) {
+			x.habits, x.body, x.remedied[i] = habits, body, true
+			return row
 		}
 	}
-	return ""
+	return reaction{verdict: lasting}
 }
 
-func hasImage(request helve.Request) bool {
-	return slices.ContainsFunc(request.Messages, func(m helve.Message) bool {
-		return slices.ContainsFunc(m.Blocks, func(b helve.Block) bool { return b.Type == helve.ImageBlock })
-	})
-}
-
-// pause says whether waiting may help, and for how long.
-func pause(err error, try int) (wait time.Duration, passing bool) {
-	wait = FirstWait << (try - 1)
-	wait += mathrand.N(wait/4 + 1)
-	if e, ok := errors.AsType[*Error](err); ok {
-		_, overflow := Overflow(err)
-		passing = e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests || e.Status >= 500
-		return max(wait, e.RetryAfter), passing && !overflow && !e.Mentions("spend_limit_reached", "insufficient_quota")
-	}
-	_, refused := errors.AsType[*Refusal](err)
+// judge gives the verdict on a failure that the server did not put into words. begun says that a reply had started.
+func judge(err error, begun bool) verdict {
+	unusable, discarded := errors.AsType[*Unusable](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return wait, !refused && !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
+	_, overflowed := Overflow(err)
+	switch {
+	case discarded && !unusable.passing, untrusted, overflowed, errors.Is(err, http.ErrSchemeMismatch):
+		return lasting
+	case discarded || begun:
+		return fault
+	}
+	return outage
 }
 
-// unreachable reports whether no connection was made. If none ever was, the address is probably wrong.
+// wait pauses before the next try, or returns the error with which to give up.
+func (x *exchange) wait(ctx context.Context, failure error, v verdict) error {
+	if x.failures == 0 {
+		x.failingSince = time.Now()
+	}
+	x.failures++
+	counted := v == fault || !x.proven
+	if counted {
+		x.faults++
+	}
+	wrongAddress := !x.proven && x.failures > 1 && unreachable(failure)
+	if v == lasting || x.faults == maxTries || wrongAddress {
+		return failure
+	}
+
+	patience := cmp.Or(x.Outage, DefaultOutage)
+	left := patience - time.Since(x.failingSince)
+	pause := min(FirstWait<<min(x.failures-1, 16), maxBackoff)
+	pause += rand.N(pause/4 + 1)
+	if e, said := errors.AsType[*Error](failure); said && e.RetryAfter > 0 {
+		if !x.proven && e.RetryAfter > maxFirstWait {
+			return fmt.Errorf("%w (it asks for a wait of %s)", failure, e.RetryAfter.Round(time.Second))
+		}
+		if e.RetryAfter > left {
+			return fmt.Errorf("%w (it asks for a wait of %s, and outage_timeout is %s)",
+				failure, e.RetryAfter.Round(time.Second), patience)
+		}
+		pause = max(e.RetryAfter, pause/8)
+	}
+	if left <= 0 {
+		return fmt.Errorf("%w (it has been failing for %s; outage_timeout sets that limit)", failure, patience)
+	}
+	pause = min(pause, left)
+
+	outlook := fmt.Sprintf("for up to %s more", left.Round(time.Second))
+	if counted {
+		outlook = fmt.Sprintf("try %d of %d", x.faults+1, maxTries)
+	}
+	x.request.OnRetry(fmt.Sprintf("%v; retrying in %s (%s)", failure, pause.Round(100*time.Millisecond), outlook))
+	select {
+	case <-time.After(pause):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// unreachable reports whether no connection was made.
 func unreachable(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
 	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
-}
-
-// withDistinctIDs makes sure that results, which may finish in any order, find their calls.
-func withDistinctIDs(reply helve.Message) helve.Message {
-	seen := map[string]bool{"": true}
-	for i, b := range reply.Blocks {
-		if b.Type == helve.CallBlock {
-			if seen[b.ID] {
-				reply.Blocks[i].ID = "call_" + rand.Text()[:12]
-			}
-			seen[b.ID] = true
-		}
-	}
-	return reply
 }

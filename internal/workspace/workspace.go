@@ -122,7 +122,7 @@ func (w *Workspace) ForWriting(path string) (Place, error) { return w.locate(pat
 
 func (w *Workspace) locate(path string, write bool) (Place, error) {
 	if path == "" || strings.ContainsRune(path, 0) {
-		return Place{}, errors.New("the path is empty or holds a NUL")
+		return Place{}, errors.New(`the path is empty or holds a NUL; give one relative to the workspace, which is "."`)
 	}
 	spelt := files.Absolute(w.Dir, path)
 	resolved, err := files.Resolve(spelt)
@@ -134,7 +134,7 @@ func (w *Workspace) locate(path string, write bool) (Place, error) {
 		place, inside = w.inPrivateTmp(filepath.Clean(spelt))
 	}
 	if !inside {
-		return Place{}, fmt.Errorf("Path escapes workspace: %s", path)
+		return Place{}, fmt.Errorf("Path escapes workspace: %s\n%s", path, w.wayBack(path))
 	}
 	if w.IsSecret(place.Path) {
 		return Place{}, fmt.Errorf("%s holds secrets, so tools cannot open it. Ask the user for what you need from it", path)
@@ -182,7 +182,7 @@ func (p Place) Open() (*os.File, fs.FileInfo, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		err = fmt.Errorf("%s is a FIFO or a device, not a regular file", p.Name)
+		err = fmt.Errorf("%s is a FIFO or a device, not a regular file; only a command can use it", p.Name)
 	}
 	if err != nil {
 		_ = file.Close()
@@ -200,7 +200,7 @@ func (p Place) Write(data []byte) error {
 	defer root.Close()
 	// A rename would replace the file whatever its mode, and root passes every access check.
 	if info, err := root.Stat(name); err == nil && (info.Mode()&0o222 == 0 || unix.Access(p.Path, unix.W_OK) != nil) {
-		return fmt.Errorf("%s is read-only", p.Name)
+		return fmt.Errorf("%s is read-only; ask the user before you change its mode", p.Name)
 	}
 	return p.explain(files.Replace(root, name, data, nil))
 }

@@ -1,77 +1,94 @@
 package anthropic
 
 import (
-	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/history"
 	"github.com/helve/helve/internal/wire"
 )
 
-// opaque names a thinking block whose Data is a whole block of a type that helve only hands back.
-const opaque = "opaque"
-
-// optionalFields lists those that requests hold and can do without.
-func optionalFields(c Config) []wire.Optional {
-	fields := []wire.Optional{{Field: "cache_control", Words: []string{"prompt caching"}}}
-	if c.Effort != "" {
-		fields = append(fields, wire.Optional{Field: "output_config", Words: []string{"effort"}})
-	}
-	if c.BaseURL == officialURL {
-		fields = append(fields, wire.Optional{Field: "thinking", Words: []string{"adaptive"}})
-	}
-	return fields
-}
+const (
+	// opaque names a thinking block whose Data is a whole block of a type that helve only hands back.
+	opaque = "opaque"
+	// markedMessages reaches back to the end of the previous request, because a mark looks back only 20 blocks.
+	markedMessages = 3
+)
 
 var cacheMark = wire.Object{"type": "ephemeral"}
 
-// request returns the body's fields, its encoded messages, and the Origin for the reply.
-func (m *model) request(r helve.Request, habits wire.Habits) (fields wire.Object, messages [][]byte, origin string) {
-	caches := habits.Sends("cache_control")
-	fields = wire.Object{"model": m.Model, "stream": true, "max_tokens": min(m.MaxTokens, cmp.Or(r.MaxTokens, m.MaxTokens))}
+// A writer writes the requests of one endpoint.
+type writer struct {
+	Config
+	claude  bool
+	encoder history.Encoder
+}
+
+func (w *writer) body(r helve.Request, habits wire.Habits, hints wire.Hints) wire.Body {
+	fields := wire.Object{"model": w.Model, "stream": true, "max_tokens": r.MaxTokens}
+	marks := 0
+	if habits.Sends("cache_control") {
+		marks = markedMessages
+	}
 	if r.System != "" {
 		system := wire.Object{"type": "text", "text": r.System}
-		if caches {
+		if marks > 0 {
 			system["cache_control"] = cacheMark
 		}
 		fields["system"] = []wire.Object{system}
 	}
 	if len(r.Tools) > 0 {
-		tools := make([]wire.Object, len(r.Tools))
-		for i, t := range r.Tools {
-			tools[i] = wire.Object{"name": t.Name, "description": t.Description, "input_schema": wire.Schema(t)}
-		}
-		fields["tools"] = tools
+		fields["tools"] = w.tools(r.Tools, habits)
 	}
-	if m.BaseURL == officialURL && habits.Sends("thinking") {
+	if w.claude && habits.Sends("thinking") {
 		// Without a display, the model's narration between calls arrives empty.
 		fields["thinking"] = wire.Object{"type": "adaptive", "display": "summarized"}
 	}
-	if m.Effort != "" && habits.Sends("output_config") {
-		fields["output_config"] = wire.Object{"effort": m.Effort}
+	if w.Effort != "" && habits.Sends("effort") {
+		fields["output_config"] = wire.Object{"effort": w.Effort}
 	}
-
-	messages, recent, origin := m.encoder.History(r, habits.Options)
-	// A mark looks back only 20 blocks, so the end of the previous request keeps one too.
-	for i, m := range recent {
-		if caches && m.Role == helve.User {
-			messages[len(messages)-len(recent)+i] = encode(m, true)
-		}
+	if w.Temperature != nil && habits.Sends("temperature") {
+		fields["temperature"] = *w.Temperature
 	}
-	return fields, messages, origin
+	if hints.OneCall && len(r.Tools) > 0 && habits.Sends("parallel_tool_calls") {
+		fields["tool_choice"] = wire.Object{"type": "auto", "disable_parallel_tool_use": true}
+	}
+	if hints.StopAt != "" && habits.Sends("stop") {
+		fields["stop_sequences"] = []string{hints.StopAt}
+	}
+	messages, origin := w.encoder.History(r, habits.Options, marks)
+	return wire.NewBody(fields, "messages", messages, origin)
 }
 
-func encode(m helve.Message, marked bool) []byte {
+func (w *writer) tools(tools []helve.Tool, habits wire.Habits) []wire.Object {
+	described := make([]wire.Object, len(tools))
+	for i, t := range tools {
+		described[i] = wire.Object{"name": t.Name, "description": t.Description, "input_schema": wire.Schema(t)}
+		// Otherwise the stream is silent for as long as a large file takes to write.
+		if w.claude && habits.Sends("eager_input_streaming") {
+			described[i]["eager_input_streaming"] = true
+		}
+	}
+	return described
+}
+
+func encode(m helve.Message, o history.Options, marked bool) []byte {
 	var content []any
 	var last wire.Object
+	thinks := slices.ContainsFunc(m.Blocks, func(b helve.Block) bool { return b.Type == helve.ThinkingBlock })
+	if o.FillThinking && m.Role == helve.Assistant && !thinks {
+		content = append(content, encoders[helve.ThinkingBlock](helve.Block{}))
+	}
 	for _, b := range m.Blocks {
-		if b.Type == helve.ThinkingBlock && b.Name == opaque {
+		switch {
+		case b.Type == helve.ThinkingBlock && b.Name == opaque:
 			if json.Valid([]byte(b.Data)) {
 				content = append(content, json.RawMessage(b.Data))
 			}
-		} else if b.Type == helve.ImageBlock && b.ID != "" {
+		case b.Type == helve.ImageBlock && b.ID != "":
 			last["content"] = append(last["content"].([]wire.Object), encoders[b.Type](b))
-		} else {
+		default:
 			last = encoders[b.Type](b)
 			content = append(content, last)
 		}

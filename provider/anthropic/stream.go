@@ -2,120 +2,112 @@ package anthropic
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/wire"
 )
 
-var stopReasons = map[string]helve.StopReason{
-	"max_tokens": helve.Cut, "model_context_window_exceeded": helve.Cut, "pause_turn": helve.Paused,
+// A reader reads one reply. It keeps broken arguments as they came, so that the model can be told of them.
+type reader struct {
+	*wire.Draft
+	byIndex map[int64]*wire.Part
 }
 
-// A draft is a reply that is still arriving. The SDK's own accumulator would
-// turn broken arguments into {}, and the model could not be told of them.
-type draft struct {
-	blocks  []*draftBlock
-	byIndex map[int64]*draftBlock
-	usage   helve.Usage
-	stop    string
-	details string
-	onDelta func(helve.Block)
+func newReader(d *wire.Draft) wire.Reader { return &reader{d, map[int64]*wire.Part{}} }
+
+func (r *reader) Event(kind string, event gjson.Result) (last bool, err error) {
+	switch kind {
+	case "message_start":
+		r.count(event.Get("message.usage"))
+	case "content_block_start":
+		r.start(event.Get("index").Int(), event.Get("content_block"))
+	case "content_block_delta":
+		r.extend(event.Get("index").Int(), event.Get("delta"))
+	case "message_delta":
+		r.end(event.Get("delta"))
+		r.count(event.Get("usage"))
+	}
+	return kind == "message_stop" || kind == wire.Done, nil
 }
 
-type draftBlock struct {
-	helve.Block
-	streamed strings.Builder
-}
-
-var handlers = map[string]func(*draft, gjson.Result){
-	"message_start":       func(d *draft, e gjson.Result) { d.count(e.Get("message.usage")) },
-	"content_block_start": (*draft).start,
-	"content_block_delta": (*draft).extend,
-	"message_delta": func(d *draft, e gjson.Result) {
-		d.stop, d.details = cmp.Or(e.Get("delta.stop_reason").Str, d.stop), e.Get("delta.stop_details.explanation").Str
-		d.count(e.Get("usage"))
-	},
-}
-
-func readReply(events ssestream.Decoder, onDelta func(helve.Block)) (helve.Message, error) {
-	d := draft{byIndex: map[int64]*draftBlock{}, onDelta: onDelta}
-	for events.Next() {
-		data := string(events.Event().Data)
-		event := gjson.Parse(data)
-		kind := cmp.Or(event.Get("type").Str, events.Event().Type)
-		if kind == "message_stop" {
-			return d.finish()
-		}
-		if kind == "error" || event.Get("error").IsObject() {
-			return helve.Message{}, wire.NewError(0, data)
-		}
-		if handle, known := handlers[kind]; known {
-			if !gjson.Valid(data) {
-				return helve.Message{}, fmt.Errorf("the server sent a damaged %s event", kind)
-			}
-			handle(&d, event)
+func (r *reader) Whole(body gjson.Result) (ok bool, err error) {
+	content := body.Get("content")
+	if content.Type == gjson.String {
+		r.Add(helve.Block{Type: helve.TextBlock}).Write(content.Str)
+	} else {
+		for i, block := range content.Array() {
+			r.start(int64(i), block)
 		}
 	}
-	if err := events.Err(); err != nil {
-		return helve.Message{}, fmt.Errorf("%w: %w", wire.ErrCutShort, err)
-	}
-	return helve.Message{}, wire.ErrCutShort
+	r.Stop = "end_turn"
+	r.end(body)
+	r.count(body.Get("usage"))
+	return content.Exists(), nil
 }
 
-func (d *draft) start(event gjson.Result) {
-	content := event.Get("content_block")
-	field := func(name string) string { return content.Get(name).Str }
-	b, known := map[string]helve.Block{
-		"text":     {Type: helve.TextBlock},
-		"thinking": {Type: helve.ThinkingBlock, Data: field("signature")},
-		"tool_use": {Type: helve.CallBlock, ID: field("id"), Name: field("name"), Text: content.Get("input").Raw},
-	}[field("type")]
-	if !known {
-		b = helve.Block{Type: helve.ThinkingBlock, Name: opaque, Data: content.Raw}
+// Finish has nothing to do, because the blocks arrive in their order.
+func (*reader) Finish() {}
+
+func (r *reader) start(index int64, content gjson.Result) {
+	var part *wire.Part
+	switch content.Get("type").Str {
+	case "text":
+		part = r.Add(helve.Block{Type: helve.TextBlock})
+		part.Write(wire.TextOf(content.Get("text")))
+	case "thinking":
+		part = r.Add(helve.Block{Type: helve.ThinkingBlock, Data: content.Get("signature").Str})
+		part.Write(wire.TextOf(content.Get("thinking")))
+	case "tool_use":
+		part = r.startCall(index, content)
+	default:
+		r.Add(helve.Block{Type: helve.ThinkingBlock, Name: opaque, Data: content.Raw})
 	}
-	block := &draftBlock{Block: b}
-	d.blocks, d.byIndex[event.Get("index").Int()] = append(d.blocks, block), block
-	d.write(block, field("text")+field("thinking"))
+	r.byIndex[index] = part
 }
 
-func (d *draft) extend(event gjson.Result) {
-	delta := event.Get("delta")
-	if block := d.byIndex[event.Get("index").Int()]; block != nil && (block.Type != helve.ThinkingBlock || block.Name != opaque) {
-		block.Data += delta.Get("signature").Str
-		d.write(block, delta.Get("text").Str+delta.Get("thinking").Str+delta.Get("partial_json").Str)
+// startCall returns an earlier call if a gateway opens a block, with a new id, for each fragment of that call.
+func (r *reader) startCall(index int64, content gjson.Result) *wire.Part {
+	call := helve.Block{Type: helve.CallBlock, ID: content.Get("id").Str, Name: content.Get("name").Str}
+	call.Text = content.Get("input").Raw
+	if len(r.Parts) > 0 && wire.NoArguments(call.Text) {
+		previous := r.Parts[len(r.Parts)-1]
+		repeated := call.Name == previous.Name && previous == r.byIndex[index] && !previous.Whole()
+		if previous.Type == helve.CallBlock && (call.Name == "" || repeated) {
+			return previous
+		}
 	}
+	return r.Add(call)
 }
 
-func (d *draft) write(block *draftBlock, piece string) {
-	block.streamed.WriteString(piece)
-	if piece != "" && block.Type != helve.CallBlock {
-		d.onDelta(helve.Block{Type: block.Type, Text: piece})
+func (r *reader) extend(index int64, delta gjson.Result) {
+	part, started := r.byIndex[index]
+	if !started && delta.Get("text").Exists() {
+		part = r.Add(helve.Block{Type: helve.TextBlock})
+		r.byIndex[index] = part
 	}
+	if part == nil {
+		return
+	}
+	if signature := delta.Get("signature").Str; signature != "" {
+		part.Data += signature
+		r.Count(len(part.Data)) // The whole is counted each time, because it is copied each time.
+	}
+	part.Write(wire.TextOf(delta.Get("text")) + wire.TextOf(delta.Get("thinking")) + delta.Get("partial_json").String())
+}
+
+func (r *reader) end(ending gjson.Result) {
+	r.Stop = cmp.Or(ending.Get("stop_reason").Str, r.Stop)
+	r.Explanation = cmp.Or(ending.Get("stop_details.explanation").Str, r.Explanation)
 }
 
 // count takes the counts that an event holds. They are running totals, and zero means unchanged.
-func (d *draft) count(usage gjson.Result) {
+func (r *reader) count(usage gjson.Result) {
 	for name, count := range map[string]*int{
-		"input_tokens": &d.usage.Input, "output_tokens": &d.usage.Output,
-		"cache_read_input_tokens": &d.usage.CacheRead, "cache_creation_input_tokens": &d.usage.CacheWrite,
+		"input_tokens": &r.Usage.Input, "output_tokens": &r.Usage.Output,
+		"cache_read_input_tokens": &r.Usage.CacheRead, "cache_creation_input_tokens": &r.Usage.CacheWrite,
 	} {
 		*count = cmp.Or(int(usage.Get(name).Int()), *count)
 	}
-}
-
-func (d *draft) finish() (helve.Message, error) {
-	reply := helve.Message{Role: helve.Assistant, Stop: stopReasons[d.stop], Usage: d.usage}
-	if d.stop == "refusal" || d.stop == "schema_enforcement_failed" {
-		return reply, &wire.Refusal{Reason: cmp.Or(d.details, "the stop reason was "+d.stop)}
-	}
-	for _, b := range d.blocks {
-		b.Text = cmp.Or(b.streamed.String(), b.Text)
-		reply.Blocks = append(reply.Blocks, b.Block)
-	}
-	return reply, nil
 }

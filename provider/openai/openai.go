@@ -4,21 +4,18 @@ package openai
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/history"
 	"github.com/helve/helve/internal/wire"
 )
-
-const officialURL = "https://api.openai.com/v1"
 
 // Config says where requests go. Nothing is read from the environment but the proxy variables.
 type Config struct {
@@ -30,106 +27,100 @@ type Config struct {
 	API string
 	// Effort is how hard a reasoning model thinks. Empty leaves it to the server.
 	Effort string
-	// MaxTokens limits a reply. It defaults to 8,000.
+	// MaxTokens limits a reply. It defaults to 32,000 at OpenAI and for models that helve knows, else to 8,000.
 	MaxTokens int
-	// IdleTimeout is the longest silence in a stream that has begun. It defaults to two minutes.
+	// IdleTimeout is the longest silence in a stream. It defaults to five minutes, and to 30 on this machine.
 	IdleTimeout time.Duration
+	// OutageTimeout is how long failures that may pass are waited out. It defaults to 30 minutes.
+	OutageTimeout time.Duration
+	// Temperature, if nil, is left to the server.
+	Temperature *float64
 }
 
 // A dialect is what differs between the two APIs.
 type dialect struct {
 	path, historyKey string
-	optional         []wire.Optional
 	// fields returns the body's fields, and any items that go before the history.
-	fields func(Config, helve.Request, wire.Habits) (wire.Object, [][]byte)
-	encode func(helve.Message) []wire.Object
-	// reader returns a function that takes each event, and one that gives the reply after the last.
-	reader func(onDelta func(helve.Block)) (take func(gjson.Result) (done bool), reply func() (helve.Message, error))
+	fields func(Config, helve.Request, wire.Habits, wire.Hints) (wire.Object, [][]byte)
+	encode func(helve.Message, history.Options) []wire.Object
+	reader func(*wire.Draft) wire.Reader
 }
 
-var dialects = map[string]dialect{"chat": chat, "responses": responses}
-
-type model struct {
-	Config
-	dialect
-	encoder history.Encoder
-	retrier wire.Retrier
+var dialects = map[string]dialect{
+	"chat":      {"/chat/completions", "messages", chatFields, chatMessages, newChatReader},
+	"responses": {"/responses", "input", responsesFields, responsesItems, newResponsesReader},
 }
 
 // New returns a model that streams, repairs the history and retries passing failures.
 func New(c Config) helve.Model {
-	c.BaseURL, c.MaxTokens = strings.TrimRight(cmp.Or(c.BaseURL, officialURL), "/"), cmp.Or(c.MaxTokens, 8000)
-	if c.BaseURL == officialURL {
+	c.BaseURL = strings.TrimRight(cmp.Or(c.BaseURL, catalog.OpenAIURL), "/")
+	if c.BaseURL == catalog.OpenAIURL {
 		c.API = cmp.Or(c.API, "responses")
 	}
-	d := dialects[cmp.Or(c.API, "chat")]
-	return &model{Config: c, dialect: d, retrier: wire.Retrier{Optional: d.optional}, encoder: history.Encoder{
-		Endpoint: c.BaseURL + d.path + " " + c.Model,
-		Encode: func(m helve.Message) []byte {
-			items := wire.Marshal(d.encode(m))
-			return items[1 : len(items)-1]
-		},
-	}}
+	d, ok := dialects[cmp.Or(c.API, "chat")]
+	if !ok {
+		return helve.ModelFunc(func(context.Context, helve.Request) (helve.Message, error) {
+			return helve.Message{}, fmt.Errorf(`the API must be "responses" or "chat", not %q`, c.API)
+		})
+	}
+	header := http.Header{}
+	if c.APIKey != "" {
+		header.Set("Authorization", "Bearer "+c.APIKey)
+	}
+	w := &writer{Config: c, dialect: d}
+	w.encoder = history.Encoder{Server: c.BaseURL + d.path, Model: c.Model, Encode: d.encodeItems}
+	known := catalog.Find(c.Model)
+	return &wire.Endpoint{
+		URL:       c.BaseURL + d.path,
+		Header:    header,
+		MaxTokens: cmp.Or(c.MaxTokens, known.ReplyLimit(c.BaseURL)),
+		Idle:      c.IdleTimeout,
+		Outage:    c.OutageTimeout,
+		Body:      w.body,
+		Reader:    d.reader,
+		Habits:    wire.HabitsOf(known),
+	}
 }
 
-func (m *model) Generate(ctx context.Context, r helve.Request) (helve.Message, error) {
-	if m.path == "" {
-		return helve.Message{}, fmt.Errorf(`the API must be "responses" or "chat", not %q`, m.API)
-	}
-	r.MaxTokens = min(m.MaxTokens, cmp.Or(r.MaxTokens, m.MaxTokens))
-	return m.retrier.Do(ctx, r, m.attempt)
+// encodeItems returns a message's items without the brackets of their list.
+func (d dialect) encodeItems(m helve.Message, o history.Options, _ bool) []byte {
+	items := wire.Marshal(d.encode(m, o))
+	return items[1 : len(items)-1]
 }
 
-func (m *model) attempt(ctx context.Context, r helve.Request, habits wire.Habits) (helve.Message, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.BaseURL+m.path, nil)
-	if err != nil {
-		return helve.Message{}, err
-	}
-	if m.APIKey != "" {
-		request.Header.Set("Authorization", "Bearer "+m.APIKey)
-	}
-	habits.NoThinking = !habits.Sends("reasoning_content")
-	fields, first := m.fields(m.Config, r, habits)
-	fields["model"], fields["stream"] = m.Model, true
-	items, _, origin := m.encoder.History(r, habits.Options)
-	wire.SetBody(request, fields, m.historyKey, append(first, items...))
-
-	response, err := wire.Client{Idle: m.IdleTimeout}.Do(request)
-	if err == nil {
-		err = wire.RequireStream(response)
-	}
-	if err != nil {
-		return helve.Message{}, err
-	}
-	events := ssestream.NewDecoder(response)
-	defer events.Close()
-	take, finish := m.reader(r.OnDelta)
-	for events.Next() {
-		data := strings.TrimSpace(string(events.Event().Data))
-		if data == "[DONE]" {
-			data = `{"done":true}`
-		}
-		event := gjson.Parse(data)
-		if data != "" && !gjson.Valid(data) {
-			return helve.Message{}, errors.New("the server sent a damaged event")
-		}
-		if event.Get("error").Type != gjson.Null || event.Get("type").Str == "error" {
-			return helve.Message{}, wire.NewError(0, data)
-		}
-		if take(event) {
-			break
-		}
-	}
-	reply, err := finish()
-	if errors.Is(err, wire.ErrCutShort) && events.Err() != nil {
-		err = fmt.Errorf("%w: %w", err, events.Err())
-	}
-	reply.Role, reply.Origin = helve.Assistant, origin
-	return reply, err
+// A writer writes the requests of one endpoint.
+type writer struct {
+	Config
+	dialect
+	encoder history.Encoder
 }
 
-func usageOf(input, cached, output gjson.Result) helve.Usage {
-	return helve.Usage{Input: int(max(input.Int()-cached.Int(), 0)), CacheRead: int(cached.Int()), Output: int(output.Int())}
+func (w *writer) body(r helve.Request, habits wire.Habits, hints wire.Hints) wire.Body {
+	fields, first := w.fields(w.Config, r, habits, hints)
+	fields["model"], fields["stream"] = w.Model, true
+	if habits.Sends("prompt_cache_key") {
+		fields["prompt_cache_key"] = history.CacheKey(r)
+	}
+	if w.Temperature != nil && habits.Sends("temperature") {
+		fields["temperature"] = *w.Temperature
+	}
+	if hints.OneCall && len(r.Tools) > 0 && habits.Sends("parallel_tool_calls") {
+		fields["parallel_tool_calls"] = false
+	}
+	items, origin := w.encoder.History(r, habits.Options, 0)
+	return wire.NewBody(fields, w.historyKey, append(first, items...), origin)
+}
+
+// usageOf reads either API's counts. Their input includes what was read from the cache and written to it.
+func usageOf(usage gjson.Result) helve.Usage {
+	first := func(paths string) int { return int(usage.Get("[" + paths + "].0").Int()) }
+	u := helve.Usage{
+		Output:     first("completion_tokens,output_tokens"),
+		CacheRead:  first("prompt_tokens_details.cached_tokens,input_tokens_details.cached_tokens,prompt_cache_hit_tokens"),
+		CacheWrite: first("prompt_tokens_details.cache_write_tokens,input_tokens_details.cache_write_tokens"),
+	}
+	u.Input = max(first("prompt_tokens,input_tokens")-u.CacheRead-u.CacheWrite, 0)
+	return u
 }
 
 func dataURL(image helve.Block) string { return "data:" + image.Name + ";base64," + image.Data }

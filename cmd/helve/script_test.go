@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. A script has a scrubbed environment, and these commands:
 //
 //	model REPLY...   sets the fake model's next replies; see parseReply
+//	serve PATH BODY  sets what the fake server answers at a path
 //	sent [PATH]      prints the last request, or the part at a gjson path
 //	exits N ARG...   runs helve, which must exit with N
 func TestScripts(t *testing.T) {
@@ -59,6 +60,9 @@ func TestScripts(t *testing.T) {
 				}
 				ts.Value("server").(*fake.Server).Play(script...)
 			},
+			"serve": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Value("server").(*fake.Server).Serve(args[0], args[1])
+			},
 			"sent": func(ts *testscript.TestScript, _ bool, args []string) {
 				fmt.Fprintln(ts.Stdout(), ts.Value("server").(*fake.Server).Last().Get(append(args, "@this")[0]))
 			},
@@ -72,20 +76,37 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// parseReply reads "say TEXT", "fail STATUS TEXT" or "TOOL JSON", after an optional "N*" that repeats it.
+// parseReply reads one reply, after an optional "N*" that repeats it:
+//
+//	say TEXT           \n stands for a line break
+//	think TEXT         a reply of nothing but thinking
+//	stop REASON TEXT   a reply with that stop reason
+//	fail STATUS TEXT   a refusal
+//	TOOL JSON          a call; " AND " joins several
 func parseReply(text string) []fake.Reply {
 	count, rest, _ := strings.Cut(text, "*")
 	if times, err := strconv.Atoi(count); err == nil {
 		return slices.Repeat(parseReply(rest), times)
 	}
 	verb, rest, _ := strings.Cut(text, " ")
-	reply := fake.Use(verb, rest)
-	if verb == "say" {
-		reply = fake.Say(rest)
-	} else if status, message, _ := strings.Cut(rest, " "); verb == "fail" {
-		reply = fake.Say(message)
-		reply.Status, _ = strconv.Atoi(status)
+	words := strings.ReplaceAll(rest, `\n`, "\n")
+	first, others, _ := strings.Cut(words, " ")
+	reply := fake.Reply{Thinking: "hm"}
+	switch verb {
+	case "say":
+		reply.Text = words
+	case "think":
+		reply.Thinking = words
+	case "stop":
+		reply.Stop, reply.Text = first, others
+	case "fail":
+		reply.Text = others
+		reply.Status, _ = strconv.Atoi(first)
+	default:
+		for call := range strings.SplitSeq(text, " AND ") {
+			name, input, _ := strings.Cut(call, " ")
+			reply.Calls = append(reply.Calls, fake.Call{Name: name, Input: input})
+		}
 	}
-	reply.Thinking = "hm"
 	return []fake.Reply{reply}
 }

@@ -61,15 +61,9 @@ func (a *App) Prompt(ctx context.Context, text string, mentioned []string) helve
 	return message
 }
 
-// brief puts before the user's message what a small model needs to know of the project. Nothing of it is shown.
-func (a *App) brief(ctx context.Context, m helve.Message, first bool) helve.Message {
-	briefing := small.Brief(m.Text(), first, func(name, input string) helve.Result {
-		return a.callThrough(ctx, a.guards(), name, input)
-	})
-	if briefing != "" {
-		m.Blocks = append(limits.Note(briefing).Blocks, m.Blocks...)
-	}
-	return m
+// quietCaller runs tools under all the guards, and shows nothing of that.
+func (a *App) quietCaller(ctx context.Context) small.Caller {
+	return func(name, input string) helve.Result { return a.callThrough(ctx, a.guards(), name, input) }
 }
 
 func (a *App) call(ctx context.Context, name, input string) helve.Result {

@@ -128,7 +128,7 @@ func (c *chosenModel) writesCalls() bool {
 
 func (c *chosenModel) whyHelped() string {
 	const (
-		focus  = "small-model mode is on, with a short prompt and five tools"
+		focus  = "small-model mode is on, with a short prompt and four tools"
 		asText = "the model's chat template cannot call tools, so calls travel as text"
 	)
 	switch {

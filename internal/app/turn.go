@@ -10,6 +10,7 @@ import (
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/answer"
+	"github.com/helve/helve/internal/builtin"
 	"github.com/helve/helve/internal/limits"
 	"github.com/helve/helve/internal/permission"
 	"github.com/helve/helve/internal/report"
@@ -30,11 +31,13 @@ type Outcome struct {
 // Turn gives the model what has been queued and then the messages, and runs the loop until it answers.
 func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	a.meetModel(ctx)
-	s := a.session()
 	messages = append(a.inbox.take(), messages...)
+	var help *small.Turn
 	if last := len(messages) - 1; a.chosen.isSmall() && last >= 0 {
-		messages[last] = a.brief(ctx, messages[last], len(a.Messages()) == 0)
+		help = &small.Turn{Task: messages[last].Text(), Call: a.quietCaller(ctx), Peek: a.quietCaller(builtin.Unseen(ctx))}
+		messages[last] = help.Brief(messages[last], len(a.Messages()) == 0)
 	}
+	s := a.session(help)
 	if note := undo.TakeNote(a.log.ID); note != "" {
 		messages = slices.Insert(messages, 0, limits.Note(note))
 	}
@@ -45,7 +48,7 @@ func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	}
 
 	a.tracker.Begin(a.log.ID)
-	reply, err := a.agent(&o.Requests).Run(ctx, s)
+	reply, err := a.agent(help, &o.Requests).Run(ctx, s)
 	if reply.Stop == helve.Cut {
 		err = fmt.Errorf("%w: the answer was cut off by the token limit; raise --max-tokens, or ask to go on", helve.ErrStop)
 	}
@@ -54,8 +57,8 @@ func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	return o
 }
 
-// session returns the session of one turn, in its wrappers from the innermost out.
-func (a *App) session() helve.Session {
+// session returns the session of one turn, in its wrappers from the innermost out. help may be nil.
+func (a *App) session(help *small.Turn) helve.Session {
 	var s helve.Session = a.log
 	if a.Model != nil {
 		s = &a.memory
@@ -63,6 +66,9 @@ func (a *App) session() helve.Session {
 	s = limits.Circles(s, a.Emit.Notify)
 	s = a.interjecting(s)
 	s = answer.Insist(s, a.Tools, a.Emit.Notify)
+	if help != nil {
+		s = help.Session(s, a.Emit.Notify)
+	}
 	if a.Until != "" {
 		s = limits.Until(s, a.Until, a.check)
 	}
@@ -70,13 +76,12 @@ func (a *App) session() helve.Session {
 }
 
 // agent returns the agent of one turn, with its model in its wrappers from the innermost out.
-func (a *App) agent(requests *int) *helve.Agent {
+func (a *App) agent(help *small.Turn, requests *int) *helve.Agent {
 	var model helve.Model = &a.compactor
 	middleware := a.middleware()
-	if a.chosen.isSmall() {
-		halt := &small.Halt{}
-		model = halt.Model(small.Focus(model, a.project, a.builtIn))
-		middleware = a.middleware(halt.Tool)
+	if help != nil {
+		model = small.Focus(model, a.project, a.builtIn)
+		middleware = a.middleware(help.Tool)
 	}
 	model = answer.ReadCalls(model)
 	model = limits.Turns(model, a.Settings.MaxTurns, requests)

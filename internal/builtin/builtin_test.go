@@ -132,3 +132,28 @@ func TestImagesAreScaledOrRefused(t *testing.T) {
 	Contains(t, call("read_file", `{"path":"cut.png"}`).Text, "Error", "broken")
 	Contains(t, call("read_file", `{"path":"bomb.gif"}`).Text, "Error", "too large")
 }
+
+func TestErrorsGiveTheWayOn(t *testing.T) {
+	dir, call := open(t)
+	Write(t, dir, "src/deep/app.py", "x = 1\n", "notes.txt", "")
+	for _, c := range [][3]string{
+		{"read_file", `{"path":"/path/to/src/deep/app.py"}`, "Did you mean: src/deep/app.py"},
+		{"read_file", `{"path":"/path/to/app.py"}`, "Did you mean: src/deep/app.py"},
+		{"read_file", `{"path":"app.py"}`, "Did you mean: src/deep/app.py"},
+		{"read_file", `{"path":"nowhere.md"}`, "write_file creates a file"},
+		{"grep", `{"pattern":"x","path":"deep"}`, "Did you mean: src/deep"},
+		{"write_file", `{"path":"/path/to/new.py","content":""}`, "relative to the workspace"},
+		{"write_file", `{"file_path":"a","content":""}`, "the arguments are: path, content, encoding (optional)"},
+		{"edit_file", `{"path":"notes.txt","old_text":"zzz","new_text":"y"}`, "Call read_file"},
+		{"edit_file", `{"path":"notes.txt","old_text":"z","new_text":"y","replaceAll":true}`, "replace_all (optional)"},
+	} {
+		Contains(t, call(c[0], c[1]).Text, "Error: ", c[2])
+	}
+}
+
+func TestAnObjectIsWrittenAsJSONAndARemarkIsIgnored(t *testing.T) {
+	dir, call := open(t)
+	call("write_file", `{"content":{"z":1.0,"a":["<中>"]},"path":"a.json","description":"Write it"}`)
+	Equal(t, Read(dir, "a.json"), "{\n  \"z\": 1.0,\n  \"a\": [\n    \"<中>\"\n  ]\n}\n")
+	Contains(t, call("write_file", `{"path":"a.txt","content":["lines?"]}`).Text, "must be of type string")
+}

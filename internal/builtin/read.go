@@ -24,6 +24,11 @@ type readInput struct {
 	Encoding string `json:"encoding,omitempty" jsonschema:"If not UTF-8, such as gbk"`
 }
 
+type unseenKey struct{}
+
+// Unseen marks a read whose result the model does not get, so that the file does not count as seen.
+func Unseen(ctx context.Context) context.Context { return context.WithValue(ctx, unseenKey{}, true) }
+
 func readEffects(in readInput) helve.Effects { return reads(in.Path) }
 
 func (k kit) read(ctx context.Context, in readInput) (helve.Result, error) {
@@ -63,7 +68,7 @@ func (k kit) read(ctx context.Context, in readInput) (helve.Result, error) {
 		_, _ = content.Discard(len(codec.BOM))
 		result.Text, err = text.Page(ctx, codec.Reader(content), in.Offset, in.Limit)
 	}
-	if err == nil {
+	if err == nil && ctx.Value(unseenKey{}) == nil {
 		k.workspace.Seen.Mark(place.Path, seen.String())
 	}
 	return result, err

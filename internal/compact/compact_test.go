@@ -52,6 +52,9 @@ func TestLongTasksFinish(t *testing.T) {
 		"huge results":          {task{told: 20_000, steps: 3, calls: 8, output: 50_000, summary: brief}, "left out", 3},
 		"a huge reply":          {task{told: 20_000, steps: 2, prose: 100_000, summary: brief}, "BRIEF", 2},
 		"an empty summary":      {task{told: 20_000, steps: 30, prose: 4000, summary: func(fake.Request) fake.Reply { return fake.Reply{} }}, "[assistant] www", 7},
+		"a cut summary": {task{told: 20_000, steps: 30, prose: 4000, summary: func(fake.Request) fake.Reply {
+			return fake.Reply{Text: "HALF A SUMM", Stop: "max_tokens"}
+		}}, "!HALF A SUMM", 7},
 		"the summary overflows": {task{told: 20_000, steps: 20, prose: 4000, summary: func(r fake.Request) fake.Reply {
 			if r.Tokens() > 3000 {
 				return fake.Reply{Status: 400, Text: "exceeds the context window"}
@@ -68,6 +71,32 @@ func TestLongTasksFinish(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStopReasonCanSayThatTheContextIsFull(t *testing.T) {
+	Isolate(t)
+	server := fake.New(t)
+	steps := 0
+	server.Improvise(0, func(r fake.Request) fake.Reply {
+		if r.Tokens() > 10_000 {
+			return fake.Reply{Text: "half an ans", Stop: "model_context_window_exceeded"}
+		}
+		steps++
+		if steps == 20 {
+			return fake.Say("finished")
+		}
+		return fake.Use("work", "{}")
+	})
+	c := &Compactor{
+		Next:   anthropic.New(anthropic.Config{BaseURL: server.URL}),
+		Notify: func(string) {},
+		Save:   func(View) error { return nil },
+	}
+	work := helve.NewTool("work", "", func(context.Context, struct{}) (string, error) { return strings.Repeat("x", 4000), nil })
+	reply, err := (&helve.Agent{Model: c, Tools: []helve.Tool{work}}).Run(t.Context(), &helve.Memory{helve.UserMessage("go")})
+	Must(t, err)
+	Equal(t, reply.Text(), "finished")
+	Contains(t, server.Last().Body, "Old output", "!half an ans")
 }
 
 func TestWhatCanNeverFitSaysWhatFillsTheContext(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/files"
 	. "github.com/helve/helve/internal/testenv"
 )
@@ -39,6 +40,14 @@ func TestWhichKeyGoesWhere(t *testing.T) {
 		{sources{flags: Values{Provider: "ollama"}, own: "api_key = 'own'"}, "ollama / "},
 		{sources{flags: Values{Provider: "mine"}, env: "MY_KEY=k", own: "[providers.mine]\nbase_url = 'https://h'\nkey_env = 'MY_KEY'"}, "mine k/ "},
 		{sources{dotenv: "\ufeff# 注\r\nnot a setting\r\nA=\"open\r\n export anthropic_api_key = 'k' # c\r\nBASE=m\r\nMODEL_ID=${BASE}1\r\n"}, "anthropic k/ m1"},
+		{sources{dotenv: "ANTHROPIC_API_KEY=your_key_here\nMODEL_ID=m", env: "ANTHROPIC_API_KEY=k"}, "anthropic k/ m"},
+		{sources{dotenv: "ANTHROPIC_API_KEY=sk-ant-...\nOPENAI_API_KEY=o"}, "openai o/ gpt-6.2-sol"},
+		{sources{dotenv: "ANTHROPIC_API_KEY=你的密钥\nANTHROPIC_AUTH_TOKEN=t"}, "anthropic /t claude-sonnet-5-6"},
+		{sources{dotenv: "DEEPSEEK_API_KEY=xxxx", own: deepseek}, "deepseek own/ own-model"},
+		{sources{dotenv: "ANTHROPIC_API_KEY=xxxx\nANTHROPIC_BASE_URL=http://localhost:1"}, "anthropic xxxx/ claude-sonnet-5-6"},
+		{sources{flags: Values{Provider: "glm"}, env: "ZHIPU_API_KEY=z"}, "glm z/ glm-5.4"},
+		{sources{flags: Values{Provider: "gemini"}, dotenv: "GEMINI_API_KEY=g"}, "gemini g/ gemini-3.8-flash"},
+		{sources{flags: Values{Provider: "xai"}, env: "XAI_API_KEY=x", own: "[providers.xai]\nbase_url = 'https://h'"}, "xai / "},
 		{sources{dotenv: "ANTHROPIC_API_KEY=\nMODEL_ID= # later", env: "ANTHROPIC_API_KEY=k MODEL_ID=m"}, "anthropic k/ m"},
 	} {
 		s, err := c.load(t)
@@ -54,13 +63,14 @@ func TestMistakesNameTheirPlaceAndNoSecret(t *testing.T) {
 		"config.toml:2: this value must be a whole number": {own: key + "max_tokens = 'many'"},
 		"config.toml:3: permission_mode":                   {own: key + "\npermission_mode = 'yolo'"},
 		`config.toml:2: "soon" is not a duration`:          {own: key + "stream_idle_timeout = 'soon'"},
-		"no-break": {own: key + "model\u00a0= 'm'"},
-		"config.toml:2: this line holds a curly quote": {own: key + "model = “m”"},
-		".env: line 2":                          {dotenv: "A=1\nANTHROPIC_API_KEY=\"private"},
-		"curly quote":                           {dotenv: "ANTHROPIC_API_KEY=“private”"},
-		"ANTHROPIC_BASE_URL in the environment": {env: "ANTHROPIC_BASE_URL=localhost:8080"},
-		"config.toml:2: \"nobody\"":             {own: key + "provider = 'nobody'"},
-		"--provider":                            {flags: Values{Provider: "nobody"}},
+		"temperature: 3 is not":                            {own: key + "temperature = 3"},
+		"no-break":                                         {own: key + "model\u00a0= 'm'"},
+		"config.toml:2: this line holds a curly quote":     {own: key + "model = “m”"},
+		".env: line 2":                                     {dotenv: "A=1\nANTHROPIC_API_KEY=\"private"},
+		"curly quote":                                      {dotenv: "ANTHROPIC_API_KEY=“private”"},
+		"ANTHROPIC_BASE_URL in the environment":            {env: "ANTHROPIC_BASE_URL=localhost:8080"},
+		"config.toml:2: \"nobody\"":                        {own: key + "provider = 'nobody'"},
+		"--provider":                                       {flags: Values{Provider: "nobody"}},
 	} {
 		_, err := c.load(t)
 		Contains(t, fmt.Sprint(err), want, "!private")
@@ -93,5 +103,42 @@ func TestOnlyLoopbackNeedsNoTrust(t *testing.T) {
 		s, err := sources{dotenv: "ANTHROPIC_BASE_URL=" + base, env: "ANTHROPIC_API_KEY=k"}.load(t)
 		Must(t, err)
 		Equal(t, s.Ready() == nil, trusted)
+	}
+}
+
+func TestPlaceholdersAreToldFromKeys(t *testing.T) {
+	for _, key := range []string{"your_api_key_here", "<key>", "sk-ant-api03-XXXXXXXX", "sk-ant-", "CHANGEME", "sk-***", "API_KEY"} {
+		Equal(t, isPlaceholder(key), true)
+	}
+	for _, key := range []string{"sk-ant-api03-aZ9xxxQ1w2e3r4t5y6-here-Kk", "from-file", "ollama", "3f2a.Zx81", "k1"} {
+		Equal(t, isPlaceholder(key), false)
+	}
+	s, err := sources{dotenv: "ANTHROPIC_API_KEY=your_key_here"}.load(t)
+	Must(t, err)
+	Contains(t, fmt.Sprint(s.Ready()), "no API key", ".env is still a placeholder")
+}
+
+func TestAnotherProgramsKeyHidesNoDotenvFurtherUp(t *testing.T) {
+	dir := Isolate(t)
+	Write(t, dir, ".git/HEAD", "", ".env", "ANTHROPIC_API_KEY=k", "web/.env", "GEMINI_API_KEY=g\nOPENAI_API_KEY=xxxx")
+	s, err := Load(dir+"/web", Values{})
+	Must(t, err)
+	Equal(t, s.APIKey, "k")
+}
+
+func TestHostedPresetsNeedOnlyTheirKey(t *testing.T) {
+	for _, name := range strings.Fields("kimi kimi-cn glm glm-cn minimax minimax-cn qwen qwen-cn openrouter gemini xai") {
+		s, err := sources{flags: Values{Provider: name, APIKey: "k"}}.load(t)
+		Must(t, err)
+		Must(t, s.Ready())
+		Equal(t, catalog.Find(s.Model).ReplyLimit(s.BaseURL), 32_000)
+	}
+}
+
+func TestARegionBecomesOnlyOnePartOfAHost(t *testing.T) {
+	for region, want := range map[string]string{"us-east-1": "<nil>", "": "needs AWS_REGION", "a.example/": "needs AWS_REGION"} {
+		s, err := sources{flags: Values{Provider: "bedrock", APIKey: "k"}, env: "AWS_REGION=" + region}.load(t)
+		Must(t, err)
+		Contains(t, fmt.Sprint(s.Ready()), want)
 	}
 }

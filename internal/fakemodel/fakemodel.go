@@ -28,7 +28,7 @@ type Reply struct {
 	RetryAfter string
 	// Fault breaks the stream after its content: "close", "stall" or "error".
 	Fault string
-	// Raw, if set, is the whole stream.
+	// Raw, if set, is the whole body, whatever the status.
 	Raw string
 }
 
@@ -65,11 +65,13 @@ type Server struct {
 	window   int
 	requests []Request
 	signed   map[string]string
+	pages    map[string]string
 }
 
 // New starts a server that fails the test if it gets a request that a real API would refuse.
 func New(t testing.TB, script ...Reply) *Server {
-	s := &Server{t: t, script: script, signed: map[string]string{}}
+	s := &Server{t: t, script: script, signed: map[string]string{}, pages: map[string]string{}}
+	s.Serve("/v1/models", `{"data":[{"id":"fake-large","max_input_tokens":64000},{"id":"fake-small"}]}`)
 	server := httptest.NewServer(s)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -84,6 +86,13 @@ func (s *Server) Play(script ...Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script = script
+}
+
+// Serve sets what a path answers, outside the script.
+func (s *Server) Serve(path, body string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pages[path] = body
 }
 
 // Improvise sets what answers once the script has ended, and a window in tokens if it is not 0.
@@ -107,8 +116,11 @@ func (s *Server) Last() Request {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/v1/models" {
-		fmt.Fprint(w, `{"data":[{"id":"fake-large","max_input_tokens":64000},{"id":"fake-small"}]}`)
+	s.mu.Lock()
+	page := s.pages[r.URL.Path]
+	s.mu.Unlock()
+	if page != "" {
+		fmt.Fprint(w, page)
 		return
 	}
 	body, err := io.ReadAll(r.Body)
@@ -125,7 +137,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if reply.Status != 0 {
 		w.Header().Set("Retry-After", reply.RetryAfter)
 		w.WriteHeader(reply.Status)
-		fmt.Fprint(w, encode(object{"type": "error", "error": object{"message": reply.Text}}))
+		fmt.Fprint(w, cmp.Or(reply.Raw, encode(object{"type": "error", "error": object{"message": reply.Text}})))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

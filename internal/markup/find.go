@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/helve/helve"
@@ -22,6 +23,8 @@ type Found struct {
 	Interleaved bool
 	// Doubt, if set, says why the calls must not run. It is worded for the model.
 	Doubt string
+	// FirstEnd is the offset after the first call, if that can be read.
+	FirstEnd int
 	// Unfinished says that the text ends inside its last call.
 	Unfinished bool
 }
@@ -54,6 +57,7 @@ func FindCalls(text string, tools []helve.Tool) Found {
 			found.Doubt, found.Prose = call.doubt, strings.TrimSpace(prose.String())
 			return found
 		}
+		found.FirstEnd = cmp.Or(found.FirstEnd, len(text)-len(call.rest))
 		rest, spokeSince = strings.TrimLeft(call.rest, " \t"), false
 	}
 	if found.Any() && spokeSince {
@@ -72,7 +76,7 @@ func callOnLine(text, line string, tools []helve.Tool) (lead string, call readin
 	}
 	// A model may borrow the tag that stood around its tools. Other XML uses that tag too.
 	if inside, borrowed := strings.CutPrefix(text, "<tools>"); borrowed {
-		_, ok = readBare(inside, tools)
+		ok = schemaOf(nameIn(headOf(inside)), tools) != nil
 		return "", readTagged(text, tools), ok
 	}
 	at := opener(line)

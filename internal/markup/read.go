@@ -128,7 +128,7 @@ func asCall(object gjson.Result) (call helve.Block, ok bool) {
 // readBare reads JSON with no tags around it. That is a call only if it names one of the tools, and is shaped like one.
 func readBare(text string, tools []helve.Tool) (r reading, ok bool) {
 	head := headOf(text)
-	schema := schemaOf(head.Get("[name,tool,tool_name,function.name,function].0").Str, tools)
+	schema := schemaOf(nameIn(head), tools)
 	if schema == nil {
 		return r, false
 	}
@@ -144,6 +144,10 @@ func readBare(text string, tools []helve.Tool) (r reading, ok bool) {
 		r.rest = after
 	}
 	return r, true
+}
+
+func nameIn(object gjson.Result) string {
+	return object.Get("[name,tool,tool_name,function.name,function].0").Str
 }
 
 // headOf returns the start of the object, or of the first in a list. A long answer in JSON then costs little.

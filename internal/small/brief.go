@@ -20,7 +20,7 @@ const (
 	maxShownBytes = 4000
 	// maxTaskBytes is how much of a task is searched for names. Piped input may follow it.
 	maxTaskBytes = 2000
-	maxTerms     = 4
+	maxTerms     = 6
 	// A term that more files hold than this says nothing about where to look.
 	maxHolders = 3
 )
@@ -28,27 +28,30 @@ const (
 // A Caller runs one of helve's tools, under the same checks as a call of the model's.
 type Caller func(name, input string) helve.Result
 
-// Brief returns what a small model would otherwise guess: the files that the task is about and,
-// if list is set, the names of the project's files. It returns "" if there is nothing to say.
-func Brief(task string, list bool, call Caller) string {
-	b := briefing{call: call, task: text.Head(task, maxTaskBytes), room: maxShownBytes}
-	b.files = b.lines("glob", wire.Object{"pattern": "**"})
+// Brief puts before the user's message what a small model would otherwise guess: the files that the task is about
+// and, if list is set, the names of the project's files.
+func (t *Turn) Brief(m helve.Message, list bool) helve.Message {
+	b := briefing{Turn: t, task: text.Head(t.Task, maxTaskBytes), room: maxShownBytes}
+	b.files = b.Call.lines("glob", wire.Object{"pattern": "**"})
 	if list {
 		b.list()
 	}
 	for _, name := range b.named() {
-		b.show(name)
+		b.add(name)
 	}
-	for _, name := range slices.Concat(b.holders(), b.referredTo()) {
-		if !isHidden(name) {
-			b.show(name)
-		}
+	b.addUnnamed(b.holders())
+	b.addUnnamed(b.referredTo())
+	if len(b.contents) == 0 && list && len(b.files) <= maxShown {
+		b.addUnnamed(b.files)
 	}
-	return b.text.String()
+	if b.text.Len() > 0 {
+		m.Blocks = append([]helve.Block{{Type: helve.NoteBlock, Text: b.text.String()}}, m.Blocks...)
+	}
+	return m
 }
 
 type briefing struct {
-	call  Caller
+	*Turn
 	task  string
 	files []string
 	text  strings.Builder
@@ -58,8 +61,8 @@ type briefing struct {
 }
 
 // lines returns the paths that a tool lists, without its remarks.
-func (b *briefing) lines(tool string, input wire.Object) []string {
-	result := b.call(tool, string(wire.Marshal(input)))
+func (call Caller) lines(tool string, input wire.Object) []string {
+	result := call(tool, string(wire.Marshal(input)))
 	if result.IsError {
 		return nil
 	}
@@ -75,7 +78,7 @@ func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings
 func (b *briefing) list() {
 	heading, names := "The project's files:", slices.DeleteFunc(slices.Clone(b.files), isHidden)
 	if len(b.files) > maxListed {
-		heading, names = "The project's top folder:", b.lines("read_file", wire.Object{"path": "."})
+		heading, names = "The project's top folder:", b.Call.lines("read_file", wire.Object{"path": "."})
 		names = slices.DeleteFunc(names, isHidden)
 	}
 	if len(names) == 0 {
@@ -92,19 +95,26 @@ func (b *briefing) list() {
 	b.text.WriteString("\n")
 }
 
-// show adds a file's content, if it can be read and fits whole. A model that saw a part might write back only that.
-func (b *briefing) show(name string) {
+// add shows a file while there is room.
+func (b *briefing) add(name string) {
 	if len(b.contents) == maxShown || len(b.tried) == 4*maxShown || slices.Contains(b.tried, name) {
 		return
 	}
 	b.tried = append(b.tried, name)
-	result := b.call("read_file", string(wire.Marshal(wire.Object{"path": name})))
-	if result.IsError || len(result.Images) > 0 || len(result.Text) > b.room {
-		return
+	if content, ok := b.show(name, b.room); ok {
+		b.room -= len(content)
+		b.contents = append(b.contents, content)
+		fmt.Fprintf(&b.text, "Content of %s:\n%s\n\n", name, fenced(content))
 	}
-	b.room -= len(result.Text)
-	b.contents = append(b.contents, result.Text)
-	fmt.Fprintf(&b.text, "Content of %s:\n```\n%s\n```\n\n", name, strings.TrimRight(result.Text, "\n"))
+}
+
+// addUnnamed passes over hidden files, which often hold secrets and are seldom what a task is about.
+func (b *briefing) addUnnamed(names []string) {
+	for _, name := range names {
+		if !isHidden(name) {
+			b.add(name)
+		}
+	}
 }
 
 // named lists the files that the task names, by their path or by a name that only one file has.
@@ -133,13 +143,23 @@ func looksLikeFile(name string) bool {
 	return strings.Contains(name, ".") || name != strings.ToLower(name)
 }
 
-// holders lists the files that hold something which the task quotes, or spells like a name in code.
+// holders lists the files that hold one of the task's words, if few files do. The most telling words go first:
+// what the task quotes, then what it spells like a name in code, then the rest.
 func (b *briefing) holders() (names []string) {
-	terms := regexp.MustCompile("[\"`“「]([^\"`”」\n]{3,60})[\"`”」]|\\B'([^'\n]{3,60})'\\B|" +
-		`\b([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w+|[A-Z]{4,})\b`)
-	for _, match := range terms.FindAllStringSubmatch(b.task, maxTerms) {
-		pattern := regexp.QuoteMeta(strings.Join(match[1:], ""))
-		if found := b.lines("grep", wire.Object{"pattern": pattern, "files_only": true}); len(found) <= maxHolders {
+	var terms []string
+	for _, pattern := range []string{
+		"[\"`“「]([^\"`”」\n]{3,60})[\"`”」]", `\B'([^'\n]{3,60})'\B`,
+		`\b([A-Za-z]\w*_\w+|[a-z]+[A-Z]\w+|[A-Z]{4,})\b`, `\b([A-Za-z]{5,})\b`,
+	} {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(b.task, maxTerms) {
+			if !slices.Contains(terms, match[1]) {
+				terms = append(terms, match[1])
+			}
+		}
+	}
+	for _, term := range terms[:min(len(terms), maxTerms)] {
+		found := b.Call.lines("grep", wire.Object{"pattern": regexp.QuoteMeta(term), "files_only": true, "ignore_case": true})
+		if len(found) <= maxHolders {
 			names = append(names, found...)
 		}
 	}

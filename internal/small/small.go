@@ -3,32 +3,52 @@
 package small
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/markup"
+	"github.com/helve/helve/internal/text"
 	"github.com/helve/helve/internal/wire"
 )
 
 // MaxParameters is the size from which a model needs none of this.
 const MaxParameters = 10e9
 
-const role = `You are a coding agent. You work on the user's project by calling tools.
+// Asked to say first what it will do, a small model solves the task in words, which it does far better than in a call.
+// It heeds most what it read last, so that request comes again after every message.
+const (
+	role = `You are a coding agent. You work on the user's project by calling tools.
 Text alone changes nothing: to create, change, delete or run anything, call a tool.
-Make one call, then wait for its result. Paths are relative to the project.
-When the task is done, or to answer a question, reply briefly in the user's language.
+Paths are relative to the project.
+
+Begin each reply with one sentence that says exactly what must be done. Then make one call:
+- To change or remove a line, call edit_file. Copy the whole line into old_text.
+- To create a file, or to add to one, call write_file with its whole content. A program's file holds code.
+- To run, count, search, rename or delete files, call bash.
+When a test fails, the bug is in the code that it tests.
 `
+	afterTask = "First say in one sentence what is needed. Then make one call: " +
+		"edit_file to change whole lines, write_file to add code or text, bash to run, rename or delete."
+	afterQuestion = "If the files shown answer this, just answer. If not, say in one sentence what is needed, and make one call."
+	afterSuccess  = "The task was: %s\nIf all of it is done, give the final answer in one sentence, with no call. " +
+		"If a part is left, say which, and make the next call."
+	afterFailure = "Say in one sentence what is needed now. Then make one call."
+	// maxRecalled is how many characters of the task are repeated after each result.
+	maxRecalled = 300
+)
 
 // descriptions holds the built-in tools that stay on offer. The others still run if the model calls them.
 var descriptions = map[string]string{
 	"bash":       "Run a shell command in the project and return its output.",
 	"read_file":  "Return the content of a file.",
 	"write_file": "Create a file, or replace all of its content.",
-	"edit_file":  "Replace old_text with new_text in a file.",
-	"grep":       "Find the lines in the project's files that match a pattern.",
+	"edit_file":  "Replace whole lines of a file: old_text with new_text.",
 }
 
 // Focus wraps a model. It gives it a shorter prompt and fewer, plainer tools, and asks for one call at a time.
@@ -37,8 +57,51 @@ func Focus(next helve.Model, project string, builtIn int) helve.Model {
 	return helve.ModelFunc(func(ctx context.Context, r helve.Request) (helve.Message, error) {
 		r.System = role + project
 		r.Tools = slices.Concat(plainer(r.Tools[:builtIn]), r.Tools[builtIn:])
-		return next.Generate(wire.WithHints(ctx, wire.Hints{OneCall: true}), r)
+		r.Messages = slices.Clone(r.Messages)
+		task := ""
+		for i, m := range r.Messages {
+			if m.Role == helve.User {
+				task = cmp.Or(m.Text(), task)
+				r.Messages[i] = guided(m, task)
+			}
+		}
+		// llama.cpp takes a request for one call only in Chat Completions, but most templates end a call with this tag.
+		reply, err := next.Generate(wire.WithHints(ctx, wire.Hints{OneCall: true, StopAt: callClose}), r)
+		return untilFirstCall(reply, r), err
 	})
+}
+
+// guided adds to a message of the user's side what to do next.
+func guided(m helve.Message, task string) helve.Message {
+	if len(m.Blocks) == 0 {
+		return m
+	}
+	m.Blocks = slices.Clone(m.Blocks)
+	first := &m.Blocks[0]
+	switch {
+	case first.Type == helve.ResultBlock && first.IsError:
+		first.Text += "\n\n" + afterFailure
+	case first.Type == helve.ResultBlock:
+		first.Text = "The call's result:\n" + first.Text + "\n\n" + fmt.Sprintf(afterSuccess, text.Head(task, maxRecalled))
+	case isQuestion(m.Text()):
+		m.Blocks = append(m.Blocks, helve.Block{Type: helve.NoteBlock, Text: "\n" + afterQuestion})
+	case m.Text() != "":
+		m.Blocks = append(m.Blocks, helve.Block{Type: helve.NoteBlock, Text: "\n" + afterTask})
+	}
+	return m
+}
+
+// untilFirstCall ends a reply at the first call in its text. What follows is a result that the model has made up.
+func untilFirstCall(reply helve.Message, r helve.Request) helve.Message {
+	last := len(reply.Blocks) - 1
+	if last < 0 || reply.Blocks[last].Type != helve.TextBlock || len(reply.Calls()) > 0 {
+		return reply
+	}
+	written := reply.Blocks[last].Text
+	if found := markup.FindCalls(written, r.Tools); found.FirstEnd > 0 {
+		reply.Blocks[last].Text, reply.Stop = written[:found.FirstEnd], ""
+	}
+	return reply
 }
 
 func plainer(tools []helve.Tool) (plain []helve.Tool) {

@@ -1,0 +1,24 @@
+package small
+
+import "regexp"
+
+// These patterns read a task or an answer in English or Chinese. A miss costs only a reminder.
+const (
+	asksQuestion = `(?i)^\s*(what|which|where|who|why|when|how (many|much|long|big))\b[^.\n]*\?|(什么|哪|多少|几)[^。\n]*[?？]\s*$`
+	asksChange   = `(?im)(^|[.,:;] |\b(and|then|please) )` +
+		`(create|write|add|append|change|edit|fix|make|rename|move|delete|remove|replace|set|update)\b|` +
+		`创建|新建|写入|添加|修改|修复|改成|改为|重命名|删除|替换|更新`
+
+	reportsWork = `(?i)\b(created|changed|updated|fixed|replaced|renamed|deleted|removed|added|written|saved|moved)\b|` +
+		`已(经|将|把|在|被|成功|创建|修改|修复|添加|删除|更新)`
+	plansWork = "(?i)```|" + `\b(bash|\w+_file)\b|\b(i|we)('ll| will| need| should| can| must)\b|\blet('s| me)\b|` +
+		`\bplease provide\b|需要|我将`
+	announcesCall = `(?i)(^|\b(to|will|should|must|now|then|next|first)\b,? |[,.:] )(call|use) (the )?.?(bash|\w+_file)\b`
+)
+
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+
+// isQuestion reports whether a task asks for a fact and for no change.
+func isQuestion(task string) bool {
+	return len(task) <= maxTaskBytes && matches(asksQuestion, task) && !matches(asksChange, task)
+}

@@ -1,0 +1,87 @@
+package small
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/helve/helve"
+	"github.com/helve/helve/internal/arguments"
+	"github.com/helve/helve/internal/wire"
+)
+
+var (
+	errHalted = errors.New("this call did not run, because an earlier call of the same reply failed. " +
+		"Deal with that failure first, with one call")
+	errRepeated = errors.New("this call did not run, because you have just made it. Its result is above")
+	errQuestion = errors.New("this call did not run, because the user only asked a question. Change no file; just answer")
+)
+
+// A Turn watches the calls of one turn.
+type Turn struct {
+	// Task is what the user asked.
+	Task string
+	// Call is for what the model is shown. A file that is read with Peek does not count as seen.
+	Call, Peek Caller
+
+	mu sync.Mutex
+	// failed is about the current reply, and acted about the whole turn.
+	failed, acted bool
+	previous      string
+	// warned says that the model has been told once to change nothing.
+	warned bool
+}
+
+// Tool is the middleware.
+func (t *Turn) Tool(tool helve.Tool) helve.Tool {
+	if tool.Name == "edit_file" {
+		tool.Run = t.editing(tool.Run)
+	}
+	run := tool.Run
+	tool.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) {
+		effects, err := tool.Effects(call)
+		changes := err == nil && !effects.ReadOnly
+		if err := t.admit(call, changes); err != nil {
+			return helve.Result{}, err
+		}
+		result, err := run(ctx, call)
+		t.record(call, changes, err == nil && !result.IsError)
+		return result, err
+	}
+	return tool
+}
+
+// admit stops a reply's changes at its first failure: the model wrote the later calls believing that it had worked.
+// It also stops a change that has just been made, which a small model often writes again as it reports it.
+func (t *Turn) admit(call helve.Call, changes bool) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, builtIn := descriptions[call.Name]
+	switch {
+	case changes && t.failed:
+		return errHalted
+	case changes && builtIn && call.Name != "bash" && !t.warned && isQuestion(t.Task):
+		t.warned = true
+		return errQuestion
+	case changes && builtIn && t.previous == identity(call):
+		t.previous = "" // A model that insists may be waiting for something.
+		return errRepeated
+	}
+	return nil
+}
+
+func (t *Turn) record(call helve.Call, changes, succeeded bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.failed = t.failed || !succeeded
+	t.acted = t.acted || changes && succeeded
+	t.previous = ""
+	if succeeded {
+		t.previous = identity(call)
+	}
+}
+
+func identity(call helve.Call) string {
+	given, _ := arguments.Object(call.Input)
+	return call.Name + string(wire.Marshal(given))
+}

@@ -13,6 +13,7 @@ linters:
         only-app-imports-features:
           files: ["!**/internal/app/**", "!**/internal/plain/**", "!**/internal/tui/**", "!**/cli/**", "!**/tools/*.go", "!**/bench/**", "!$test"]
           deny:
+            - { pkg: github.com/helve/helve/internal/answer }
             - { pkg: github.com/helve/helve/internal/app }
             - { pkg: github.com/helve/helve/internal/builtin }
             - { pkg: github.com/helve/helve/internal/command }
@@ -24,6 +25,7 @@ linters:
             - { pkg: github.com/helve/helve/internal/prompt }
             - { pkg: github.com/helve/helve/internal/report }
             - { pkg: github.com/helve/helve/internal/session }
+            - { pkg: github.com/helve/helve/internal/small }
             - { pkg: github.com/helve/helve/internal/undo }
         only-cli-imports-interfaces:
           files: ["!**/cli/**"]

@@ -10,13 +10,16 @@ import (
 	"github.com/helve/helve/internal/markup"
 )
 
-// maxAsks is how often in a row a model is asked again.
-const maxAsks = 2
+const (
+	// maxAsks is how often in a row a model is asked again.
+	maxAsks = 2
+	// maxPauses is how many replies in a row may ask to go on without making a call.
+	maxPauses = 10
+)
 
 const (
 	askForAnswer = "Your reply was empty. Go on with the task or, if it is done, give your answer."
-	askForCall   = "You wrote a tool call that did not run: %s. " +
-		"Make the call again, with nothing after it. If you meant only to show it, put it in a code block."
+	askForCall   = "You wrote a tool call that did not run: %s. Write a new call, or do it another way."
 )
 
 // Insist wraps the session of one turn. When the model ends with a reply that is no answer,
@@ -27,14 +30,16 @@ func Insist(s helve.Session, tools []helve.Tool, notify func(string)) helve.Sess
 
 type insisting struct {
 	helve.Session
-	tools  []helve.Tool
-	notify func(string)
-	asked  int
+	tools         []helve.Tool
+	notify        func(string)
+	asked, pauses int
 }
 
 func (i *insisting) Append(ctx context.Context, m helve.Message) error {
 	if len(m.Calls()) > 0 {
-		i.asked = 0
+		i.asked, i.pauses = 0, 0
+	} else if m.Stop == helve.Paused {
+		i.pauses++
 	}
 	return i.Session.Append(ctx, m)
 }
@@ -44,8 +49,11 @@ func (i *insisting) Messages(ctx context.Context) ([]helve.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A reply that was cut off ends the turn at a limit, and asking again would only meet that limit.
 	last := messages[len(messages)-1]
+	if i.pauses > maxPauses {
+		return nil, fmt.Errorf("there is no answer: %d replies in a row only promised more", i.pauses)
+	}
+	// A reply that was cut off ends the turn at a limit, and asking again would only meet that limit.
 	if !last.IsAnswer() || last.Stop == helve.Cut {
 		return messages, nil
 	}

@@ -34,7 +34,12 @@ func (a *App) Turn(ctx context.Context, messages ...helve.Message) (o Outcome) {
 	messages = append(a.inbox.take(), messages...)
 	var help *small.Turn
 	if last := len(messages) - 1; a.chosen.isSmall() && last >= 0 {
-		help = &small.Turn{Task: messages[last].Text(), Call: a.quietCaller(ctx), Peek: a.quietCaller(builtin.Unseen(ctx))}
+		help = &small.Turn{
+			Task:   messages[last].Text(),
+			Call:   a.quietCaller(ctx),
+			Peek:   a.quietCaller(builtin.Unseen(ctx)),
+			Notify: a.Emit.Notify,
+		}
 		messages[last] = help.Brief(messages[last], len(a.Messages()) == 0)
 	}
 	s := a.session(help)
@@ -67,7 +72,7 @@ func (a *App) session(help *small.Turn) helve.Session {
 	s = a.interjecting(s)
 	s = answer.Insist(s, a.Tools, a.Emit.Notify)
 	if help != nil {
-		s = help.Session(s, a.Emit.Notify)
+		s = help.Session(s)
 	}
 	if a.Until != "" {
 		s = limits.Until(s, a.Until, a.check)

@@ -156,4 +156,5 @@ func TestAnObjectIsWrittenAsJSONAndARemarkIsIgnored(t *testing.T) {
 	call("write_file", `{"content":{"z":1.0,"a":["<中>"]},"path":"a.json","description":"Write it"}`)
 	Equal(t, Read(dir, "a.json"), "{\n  \"z\": 1.0,\n  \"a\": [\n    \"<中>\"\n  ]\n}\n")
 	Contains(t, call("write_file", `{"path":"a.txt","content":["lines?"]}`).Text, "must be of type string")
+	Contains(t, call("edit_file", `{"path":"a.json","old_text":"}","new_text":""}`).Text, "Edited", "no longer valid JSON")
 }

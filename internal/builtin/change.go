@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/text"
@@ -54,7 +56,15 @@ func (k kit) commit(c change, err error) (helve.Result, error) {
 	if !c.stale { // an edit does not show the model what else has changed
 		k.workspace.Seen.Mark(c.place.Path, workspace.FingerprintOf(c.after))
 	}
-	return helve.Result{Text: c.report, Diff: c.diff()}, nil
+	return helve.Result{Text: c.report + c.brokenJSON(), Diff: c.diff()}, nil
+}
+
+// brokenJSON warns if a JSON file was valid and no longer is. One with comments never was, and gets no warning.
+func (c change) brokenJSON() string {
+	if !strings.HasSuffix(c.place.Name, ".json") || json.Valid(c.after) || !json.Valid(c.before) {
+		return ""
+	}
+	return fmt.Sprintf("\nIt is no longer valid JSON: %v. Mend that next.", json.Unmarshal(c.after, new(any)))
 }
 
 func (c change) diff() string {

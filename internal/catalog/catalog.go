@@ -53,8 +53,8 @@ type Family int
 const (
 	// Claude takes adaptive thinking, and holds back a call's arguments unless it is asked to stream them.
 	Claude Family = iota + 1
-	// DeepSeek wants the thinking of every earlier call back, whichever of its models made it.
-	DeepSeek
+	// KeepsThinking wants the thinking of every earlier call back, whichever of its maker's models made it.
+	KeepsThinking
 	// Gemini wants a signature with every earlier call.
 	Gemini
 )

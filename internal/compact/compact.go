@@ -19,6 +19,8 @@ const (
 	maxOverflows = 4
 	// maxReserve is the most that is kept free for the reply.
 	maxReserve = 32_000
+	// leastWindow keeps one odd refusal of a short request from leaving no room for replies.
+	leastWindow = 4096
 )
 
 // A Compactor is a [helve.Model] that wraps another for one session.
@@ -98,7 +100,7 @@ func (c *Compactor) Generate(ctx context.Context, r helve.Request) (helve.Messag
 		case named > 0 && (window == 0 || named < window):
 			c.Window.Store(int64(named))
 		case window == 0:
-			c.Window.Store(int64(float64(guess) * scale))
+			c.Window.Store(int64(max(float64(guess)*scale, leastWindow)))
 		default:
 			scale = max(scale*1.25, float64(window)/float64(guess))
 		}
@@ -151,6 +153,9 @@ func (c *Compactor) shrink(ctx context.Context, r helve.Request, window int) err
 			return err
 		}
 		v.Lead, v.Kept, step = lead, len(all)-tail, "summarised earlier work"
+		if err != nil {
+			step = "the model's summary was cut off, so only your requests and the two ends of the record are kept"
+		}
 	}
 	if size(v) > limit(window) {
 		for v.Clip = 1 << 16; v.Clip > 256 && size(v) > max(target, window*2/3); {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/helve/helve"
@@ -81,12 +82,24 @@ func shortID(id string) string {
 // ImageLimits say which images an endpoint takes. The zero value takes all.
 type ImageLimits struct {
 	None bool
-	// Count is the most in one request, and Bytes the largest one in base64. 0 is no limit.
-	Count, Bytes int
+	// Count is the most in one request. 0 is no limit.
+	Count int
+
+	// refused lists the fingerprints of single images.
+	refused string
 }
 
-func (l ImageLimits) tooLarge(image helve.Block) bool {
-	return l.Bytes > 0 && len(image.Data) > l.Bytes
+// Refuse leaves one image out from now on.
+func (l *ImageLimits) Refuse(image helve.Block) { l.refused += fingerprint(image) }
+
+func (l ImageLimits) refuses(image helve.Block) bool {
+	return l.refused != "" && strings.Contains(l.refused, fingerprint(image))
+}
+
+// fingerprint reads only an image's end, because it is taken at every step.
+func fingerprint(image helve.Block) string {
+	const end = 256
+	return "<" + digest(strconv.Itoa(len(image.Data)), image.Data[max(len(image.Data)-end, 0):]) + ">"
 }
 
 // Sent lists the images that a request holds under these limits, oldest first.
@@ -107,7 +120,7 @@ func (l ImageLimits) surplus(messages []helve.Message) int {
 	over := -l.Count
 	for _, m := range messages {
 		for _, b := range m.Blocks {
-			if b.Type == helve.ImageBlock && !l.tooLarge(b) {
+			if b.Type == helve.ImageBlock && !l.refuses(b) {
 				over++
 			}
 		}
@@ -134,8 +147,8 @@ func (l ImageLimits) apply(messages []helve.Message) []helve.Message {
 			case b.Type != helve.ImageBlock:
 			case l.None:
 				why = "this model does not accept images"
-			case l.tooLarge(b):
-				why = "it is too large for this server"
+			case l.refuses(b):
+				why = "the server refused it, perhaps for its size"
 			case surplus > 0:
 				why = "this server takes only the latest few"
 				surplus--

@@ -11,8 +11,11 @@ import (
 var openers = []string{
 	"<tool_call>", "<function=", "<function_calls>", "<minimax:tool_call>", "<invoke name=",
 	"<tool_calls>", "<function_call>",
-	"[TOOL_CALLS]", "<|tool_call", "<｜tool▁call", "<｜DSML｜", "<|python_tag|>",
+	"[TOOL_CALLS]", "<|tool_call", "<｜tool▁call", "<｜DSML｜", "<|python_tag|>", "<|channel|>commentary to=",
 }
+
+const mayBeExample = "the words around it make it look like an example. To show a call, put it in a code block. " +
+	"To make one, write nothing after it"
 
 // Found is the calls that a text holds.
 type Found struct {
@@ -25,8 +28,8 @@ type Found struct {
 	Doubt string
 	// FirstEnd is the offset after the first call, if that can be read.
 	FirstEnd int
-	// Unfinished says that the text ends inside its last call.
-	Unfinished bool
+	// Unreadable says that the doubt is about a call's form, and Unfinished that the text ends inside its last call.
+	Unreadable, Unfinished bool
 }
 
 // Any reports whether the text holds anything that was meant as a call.
@@ -41,7 +44,7 @@ func FindCalls(text string, tools []helve.Tool) Found {
 	spokeSince := false
 	for rest := text; rest != ""; {
 		line := firstLine(rest)
-		lead, call, ok := callOnLine(rest, line, tools)
+		lead, call, ok := callOnLine(prose.String(), rest, tools)
 		if inCode.open() || !ok {
 			inCode.see(line)
 			prose.WriteString(line)
@@ -54,57 +57,60 @@ func FindCalls(text string, tools []helve.Tool) Found {
 		found.Calls = append(found.Calls, call.blocks...)
 		found.Unfinished = call.unfinished
 		if call.doubt != "" {
-			found.Doubt, found.Prose = call.doubt, strings.TrimSpace(prose.String())
+			found.Doubt, found.Unreadable = call.doubt, call.doubt != mayBeExample
+			found.Prose = strings.TrimSpace(prose.String())
 			return found
 		}
 		found.FirstEnd = cmp.Or(found.FirstEnd, len(text)-len(call.rest))
 		rest, spokeSince = strings.TrimLeft(call.rest, " \t"), false
 	}
 	if found.Any() && spokeSince {
-		found.Doubt = "more text follows it, so it may be only an example"
+		found.Doubt = mayBeExample
 	}
 	found.Prose = strings.TrimSpace(prose.String())
 	return found
 }
 
-// callOnLine reads a call that starts on the first line of text. lead is what stands before it on that line.
-func callOnLine(text, line string, tools []helve.Tool) (lead string, call reading, ok bool) {
-	start := unindented(line)
-	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") && opener(start) != 0 {
-		call, ok = readBare(text, tools)
-		return "", call, ok
-	}
-	// A model may borrow the tag that stood around its tools. Other XML uses that tag too.
-	if inside, borrowed := strings.CutPrefix(text, "<tools>"); borrowed {
-		ok = schemaOf(nameIn(headOf(inside)), tools) != nil
-		return "", readTagged(text, tools), ok
-	}
-	at := opener(line)
+// callOnLine reads a call that starts on the first line of text, after the prose. lead stands before it on that line.
+func callOnLine(prose, text string, tools []helve.Tool) (lead string, call reading, ok bool) {
+	line := firstLine(text)
+	at, bare := startOfCall(line)
 	if at < 0 {
 		return "", call, false
 	}
 	lead = line[:at]
-	sentence := strings.TrimRight(lead, " \t")
-	ownLine := unindented(lead) == ""
-	introduced := endsIn(sentence, ":：")
-	quoted := strings.HasPrefix(unindented(lead), ">") || strings.HasPrefix(unindented(lead), " ") ||
-		strings.HasPrefix(lead, "\t") || strings.Count(lead, "`")%2 == 1
-	if quoted || !ownLine && !introduced && !endsInFullStop(sentence) {
-		return "", call, false
+	if bare {
+		call, ok = readBare(text[at:], tools)
+	} else {
+		call = readTagged(text[at:], tools)
+		ok = !call.mention
 	}
-
-	call = readTagged(text[at:], tools)
 	afterwards := strings.TrimSpace(firstLine(call.rest))
-	sentenceGoesOn := afterwards != "" && opener(afterwards) != 0
-	if call.mention || sentenceGoesOn && !ownLine {
+	sentenceGoesOn := !blank(lead) && afterwards != "" && opener(afterwards) != 0
+	if !ok || sentenceGoesOn {
 		return "", call, false
 	}
-	// "Run this: <tool_call>…" on one line could as well be "The form is: <tool_call>…".
-	onOneLine := len(text)-len(call.rest) <= len(line)
-	if introduced && onOneLine {
+	oneLine := len(text)-len(call.rest) <= len(line) || call.doubt != "" && !endsIn(strings.TrimSpace(line), ">")
+	switch intentOf(prose, lead, bare, oneLine) {
+	case quoted:
 		return "", call, false
+	case doubtful:
+		call.doubt = cmp.Or(call.doubt, mayBeExample)
 	}
 	return lead, call, true
+}
+
+// startOfCall returns the offset in a line at which a call may start, or -1. bare says that no tag opens it.
+func startOfCall(line string) (at int, bare bool) {
+	start := unindented(line)
+	tag := opener(line)
+	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") && opener(start) != 0 || strings.HasPrefix(start, toolsTag) {
+		return len(line) - len(start), true
+	}
+	if tag >= 0 {
+		return tag, false
+	}
+	return max(strings.Index(line, `{"name"`), strings.Index(line, `{'name'`)), true
 }
 
 // opener returns the offset of the first mark that starts a call, or -1.

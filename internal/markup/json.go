@@ -56,9 +56,7 @@ func mendString(out *bytes.Buffer, text string) (rest string) {
 			return text[i+1:]
 		case c == '\\' && i+1 < len(text):
 			i++
-			if text[i] != '\'' {
-				out.WriteByte('\\')
-			}
+			out.WriteString(backslashBefore(text[i]))
 			out.WriteByte(text[i])
 		case stringEscapes[c] != "":
 			out.WriteString(stringEscapes[c])
@@ -67,6 +65,17 @@ func mendString(out *bytes.Buffer, text string) (rest string) {
 		}
 	}
 	return ""
+}
+
+// backslashBefore returns how JSON spells a backslash that stood before c.
+func backslashBefore(c byte) string {
+	switch {
+	case c == '\'':
+		return ""
+	case strings.IndexByte(`"\/bfnrtux0`, c) < 0:
+		return `\\` // It escapes nothing, as in the pattern \d+, so it stands for itself.
+	}
+	return `\`
 }
 
 // firstValue returns the object or list at the start of text as valid JSON.

@@ -8,6 +8,8 @@ import (
 const (
 	shortestFence = 3
 	longestFence  = 16
+	// listMarks may stand before a fence that opens an item of a list.
+	listMarks = "-*+.)0123456789 "
 )
 
 // A fence follows a text's lines into and out of Markdown's code blocks. It holds the marks that opened the block.
@@ -17,6 +19,9 @@ func (f fence) open() bool { return f != "" }
 
 func (f *fence) see(line string) {
 	line = strings.TrimLeft(line, " \t")
+	if !f.open() {
+		line = strings.TrimLeft(line, listMarks)
+	}
 	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return
 	}
@@ -32,7 +37,7 @@ func (f *fence) see(line string) {
 
 // mayBeFence reports whether more of the line must arrive before a fence can be told.
 func mayBeFence(start string) bool {
-	return len(start) < longestFence && strings.Trim(start, "`~ ") == ""
+	return len(start) < longestFence && strings.Trim(start, "`~"+listMarks) == ""
 }
 
 // unindented removes the spaces that do not yet make a line a code block.

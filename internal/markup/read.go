@@ -25,6 +25,9 @@ type reading struct {
 // wrappers are the tags that stand around calls.
 var wrappers = []string{"tool_call", "minimax:tool_call", "function_calls", "tool_calls", "function_call", "tools"}
 
+// toolsTag stands around the tools in many prompts, and a model may borrow it for a call. Other XML uses it too.
+const toolsTag = "<tools>"
+
 func skipSpace(text string) string { return strings.TrimLeft(text, " \t\r\n") }
 
 // readTagged reads the calls that start at an opening mark.
@@ -127,13 +130,17 @@ func asCall(object gjson.Result) (call helve.Block, ok bool) {
 
 // readBare reads JSON with no tags around it. That is a call only if it names one of the tools, and is shaped like one.
 func readBare(text string, tools []helve.Tool) (r reading, ok bool) {
+	if inside, borrowed := strings.CutPrefix(skipSpace(text), toolsTag); borrowed {
+		return readTagged(skipSpace(text), tools), schemaOf(nameIn(headOf(inside)), tools) != nil
+	}
 	head := headOf(text)
 	schema := schemaOf(nameIn(head), tools)
 	if schema == nil {
 		return r, false
 	}
 	// A description of the tool is no call. Arguments beside the name are an attempt at one.
-	hasArguments := head.Get("[arguments,parameters,input,args,tool_input,function.arguments].0").Exists()
+	given := head.Get("[arguments,parameters,input,args,tool_input,function.arguments].0")
+	hasArguments := given.IsObject() || given.Type == gjson.String
 	required := gjson.GetBytes(schema, "required.0").Str
 	flattened := required != "" && head.Get(gjson.Escape(required)).Exists()
 	if !flattened && (!hasArguments || head.Get("description").Exists()) {
@@ -153,10 +160,13 @@ func nameIn(object gjson.Result) string {
 // headOf returns the start of the object, or of the first in a list. A long answer in JSON then costs little.
 func headOf(text string) gjson.Result {
 	const headSize = 1000
-	text = skipSpace(strings.TrimPrefix(skipSpace(text[:min(len(text), headSize)]), "["))
+	text = skipSpace(strings.TrimPrefix(skipSpace(text), "["))
 	keys := skipSpace(strings.TrimPrefix(text, "{"))
 	if !strings.HasPrefix(text, "{") || !strings.HasPrefix(keys, `"`) && !strings.HasPrefix(keys, "'") {
 		return gjson.Result{}
+	}
+	if !strings.HasPrefix(keys[1:], "arguments") { // Otherwise the name comes last.
+		text = text[:min(len(text), headSize)]
 	}
 	mended, _ := mendJSON(text)
 	return gjson.ParseBytes(mended)

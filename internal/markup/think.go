@@ -3,6 +3,7 @@ package markup
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/helve/helve"
 )
@@ -23,6 +24,8 @@ type ThinkSplitter struct {
 	thinking, thought bool
 	midLine           bool
 	fence             fence
+	// spoke says that the answer has begun. marked says that a call may have, whose arguments must stay whole.
+	spoke, marked bool
 }
 
 // Write takes the next piece.
@@ -74,7 +77,7 @@ func (s *ThinkSplitter) say(text string) (rest string) {
 	ended := strings.HasSuffix(line, "\n")
 	if !s.midLine {
 		start := unindented(line)
-		if !s.fence.open() && strings.HasPrefix(start, thinkOpen) {
+		if s.opens(start) {
 			s.thinking = true
 			return text[len(line)-len(start)+len(thinkOpen):]
 		}
@@ -86,7 +89,16 @@ func (s *ThinkSplitter) say(text string) (rest string) {
 	}
 	s.emit(line)
 	s.midLine = !ended
+	s.spoke = s.spoke || !blank(line)
+	s.marked = s.marked || strings.ContainsAny(line, "<{")
 	return text[len(line):]
+}
+
+// opens reports whether a line starts thinking. Once the answer has begun, a tag with a space after it starts a sentence.
+func (s *ThinkSplitter) opens(line string) bool {
+	after, tagged := strings.CutPrefix(line, thinkOpen)
+	mentioned := s.spoke && (after == "" || after[0] == ' ')
+	return tagged && !mentioned && !s.marked && !s.fence.open()
 }
 
 // SplitThinking cuts a whole text into blocks of thinking and of text.
@@ -127,16 +139,21 @@ func SplitThinking(text string) []helve.Block {
 // openedByTemplate reports whether the text closes thinking that the server's prompt had opened.
 func openedByTemplate(text string) bool {
 	before, after, closed := strings.Cut(text, thinkClose)
-	if !closed || strings.Contains(before, thinkOpen) {
+	if !closed || strings.Contains(before, thinkOpen) || endsIn(before, " \"'`(“") {
 		return false
 	}
 	var f fence
 	for line := range strings.Lines(before) {
 		f.see(line)
 	}
-	endsSentence := before == "" || strings.HasSuffix(before, "\n") || endsInFullStop(before)
-	endsLine := after != "" && blank(firstLine(after)) && !strings.HasSuffix(before, " ")
-	return !f.open() && (endsSentence || endsLine)
+	// A call that is still open at the tag holds it as an argument.
+	if f.open() || FindCalls(before, nil).Unfinished || strings.Contains(before, `{"name"`) && !strings.Contains(before, "}") {
+		return false
+	}
+	endsLine := blank(firstLine(after)) && (after != "" || endsIn(before, "\n"))
+	answerFollows := after != "" && !strings.ContainsAny(after[:1], " ,.;:)`\"'")
+	// In Chinese a quoted tag has no space around it either.
+	return endsLine || answerFollows && (before == "" || before[len(before)-1] < utf8.RuneSelf || endsInFullStop(before))
 }
 
 // AsText returns inline thinking as it was written.

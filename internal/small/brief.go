@@ -18,12 +18,17 @@ const (
 	maxListBytes  = 1200
 	maxShown      = 4
 	maxShownBytes = 4000
-	// maxTaskBytes is how much of a task is searched for names. Piped input may follow it.
+	// maxTaskBytes is how much of a task is searched for names.
 	maxTaskBytes = 2000
 	maxTerms     = 6
 	// A term that more files hold than this says nothing about where to look.
 	maxHolders = 3
 )
+
+// mayHoldSecrets matches the files that are never volunteered. The model can still ask for one.
+const mayHoldSecrets = `(?i)secret|credential|\.env\b|(npm|net|pypi)rc$|id_(rsa|ecdsa|ed25519)|\.(pem|key|p12|tfvars|tfstate)$`
+
+const contentHeading = "Content of "
 
 // A Caller runs one of helve's tools, under the same checks as a call of the model's.
 type Caller func(name, input string) helve.Result
@@ -31,7 +36,9 @@ type Caller func(name, input string) helve.Result
 // Brief puts before the user's message what a small model would otherwise guess: the files that the task is about
 // and, if list is set, the names of the project's files.
 func (t *Turn) Brief(m helve.Message, list bool) helve.Message {
-	b := briefing{Turn: t, task: text.Head(t.Task, maxTaskBytes), room: maxShownBytes}
+	// Piped input is not the user's words, so it chooses no file.
+	words, _, _ := strings.Cut(t.Task, "<stdin>")
+	b := briefing{Turn: t, task: text.Head(words, maxTaskBytes), room: maxShownBytes}
 	b.files = b.Call.lines("glob", wire.Object{"pattern": "**"})
 	if list {
 		b.list()
@@ -44,8 +51,11 @@ func (t *Turn) Brief(m helve.Message, list bool) helve.Message {
 	if len(b.contents) == 0 && list && len(b.files) <= maxShown {
 		b.addUnnamed(b.files)
 	}
+	if len(b.shown) > 0 {
+		t.Notify("the model is shown " + strings.Join(b.shown, ", "))
+	}
 	if b.text.Len() > 0 {
-		m.Blocks = append([]helve.Block{{Type: helve.NoteBlock, Text: b.text.String()}}, m.Blocks...)
+		m.Blocks = append([]helve.Block{note(b.text.String())}, m.Blocks...)
 	}
 	return m
 }
@@ -56,8 +66,8 @@ type briefing struct {
 	files []string
 	text  strings.Builder
 
-	tried, contents []string
-	room            int
+	tried, shown, contents []string
+	room                   int
 }
 
 // lines returns the paths that a tool lists, without its remarks.
@@ -100,11 +110,14 @@ func (b *briefing) add(name string) {
 	if len(b.contents) == maxShown || len(b.tried) == 4*maxShown || slices.Contains(b.tried, name) {
 		return
 	}
+	if matches(mayHoldSecrets, name) {
+		return
+	}
 	b.tried = append(b.tried, name)
 	if content, ok := b.show(name, b.room); ok {
 		b.room -= len(content)
-		b.contents = append(b.contents, content)
-		fmt.Fprintf(&b.text, "Content of %s:\n%s\n\n", name, fenced(content))
+		b.shown, b.contents = append(b.shown, name), append(b.contents, content)
+		fmt.Fprintf(&b.text, "%s%s:\n%s\n\n", contentHeading, name, fenced(content))
 	}
 }
 

@@ -10,22 +10,21 @@ import (
 const (
 	maxReminders = 2
 
-	nothingDone = "You have changed nothing and run nothing, because text alone does not do that. " +
+	nothingDone = "You have changed nothing, because text alone does not do that. " +
 		"If the task asks for a change or a command, make the call now. If it is only a question, give your answer again."
 	lastFailed = "Your last call failed, so its work is not done. Make a call that works, or say that you could not do it."
 	notCalled  = "You described a call but did not make it. Make it now or, if the task is done, give your answer again."
 )
 
 // Session wraps the session. An answer that speaks of work which the calls do not bear out is sent back.
-func (t *Turn) Session(s helve.Session, notify func(string)) helve.Session {
-	return &doubting{Session: s, turn: t, notify: notify, said: map[string]bool{}}
+func (t *Turn) Session(s helve.Session) helve.Session {
+	return &doubting{Session: s, turn: t, said: map[string]bool{}}
 }
 
 type doubting struct {
 	helve.Session
-	turn   *Turn
-	notify func(string)
-	said   map[string]bool
+	turn *Turn
+	said map[string]bool
 }
 
 // Append learns where each reply begins.
@@ -55,9 +54,8 @@ func (d *doubting) Messages(ctx context.Context) ([]helve.Message, error) {
 		return messages, nil
 	}
 	d.said[reminder] = true
-	d.notify("the model's answer speaks of work that its calls did not do; asking again")
-	note := helve.Message{Role: helve.User, Blocks: []helve.Block{{Type: helve.NoteBlock, Text: reminder}}}
-	if err := d.Append(ctx, note); err != nil {
+	d.turn.Notify("the model's answer speaks of work that its calls did not do; asking again")
+	if err := d.Append(ctx, helve.Message{Role: helve.User, Blocks: []helve.Block{note(reminder)}}); err != nil {
 		return nil, err
 	}
 	return d.Session.Messages(ctx)
@@ -85,5 +83,5 @@ func (t *Turn) doubt(answer string) string {
 func (t *Turn) disproves(answer string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return !t.acted && matches(asksChange, t.Task) && matches(reportsWork, answer)
+	return !t.acted && matches(asksChange, t.Task) && matches(claimsChange, answer) && !matches(denies, answer)
 }

@@ -30,7 +30,8 @@ func (t *Turn) editing(run runFunc) runFunc {
 		argument := func(name string) string { return gjson.GetBytes(call.Input, name).String() }
 		path, old := argument("path"), argument("old_text")
 		if old != "" && argument("replace_all") == "" {
-			if places := strings.Count(t.Peek.read(path).Text, old); places > 1 {
+			before := t.Peek.read(path)
+			if places := strings.Count(before.Text, old); places > 1 && !before.IsError {
 				refusal := fmt.Errorf("old_text stands in %d places in %s, so nothing was changed", places, path)
 				return helve.Result{Text: cmp.Or(t.rewrite(path), onePlace)}, refusal
 			}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -33,8 +34,10 @@ Begin each reply with one sentence that says exactly what must be done. Then mak
 - To run, count, search, rename or delete files, call bash.
 When a test fails, the bug is in the code that it tests.
 `
-	afterTask = "First say in one sentence what is needed. Then make one call: " +
-		"edit_file to change whole lines, write_file to add code or text, bash to run, rename or delete."
+	afterTask = "First say in one sentence what is needed. Then make one call: "
+	withFiles = "edit_file to change whole lines, write_file to add code or text, bash to run, rename or delete."
+	// A model that has seen no file would guess at an edit.
+	withoutFiles  = "write_file to create a file, read_file to see one, or bash for anything else."
 	afterQuestion = "If the files shown answer this, just answer. If not, say in one sentence what is needed, and make one call."
 	afterSuccess  = "The task was: %s\nIf all of it is done, give the final answer in one sentence, with no call. " +
 		"If a part is left, say which, and make the next call."
@@ -65,10 +68,23 @@ func Focus(next helve.Model, project string, builtIn int) helve.Model {
 				r.Messages[i] = guided(m, task)
 			}
 		}
+		if len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Stop == helve.Paused {
+			r.Messages = append(r.Messages, helve.Message{Role: helve.User, Blocks: []helve.Block{note(afterRamble)}})
+		}
 		// llama.cpp takes a request for one call only in Chat Completions, but most templates end a call with this tag.
-		reply, err := next.Generate(wire.WithHints(ctx, wire.Hints{OneCall: true, StopAt: callClose}), r)
+		hints := wire.Hints{OneCall: true, StopAt: callClose, MustCall: botchedCall(r)}
+		reply, err := unlessRambling(wire.WithHints(ctx, hints), next, r)
 		return untilFirstCall(reply, r), err
 	})
+}
+
+// botchedCall reports whether the model has just been told that a call which it wrote as text cannot be read.
+func botchedCall(r helve.Request) bool {
+	last := len(r.Messages) - 1
+	if last < 1 || r.Messages[last].Text() != "" || !r.Messages[last-1].IsAnswer() {
+		return false
+	}
+	return markup.FindCalls(r.Messages[last-1].Text(), r.Tools).Unreadable
 }
 
 // guided adds to a message of the user's side what to do next.
@@ -84,12 +100,16 @@ func guided(m helve.Message, task string) helve.Message {
 	case first.Type == helve.ResultBlock:
 		first.Text = "The call's result:\n" + first.Text + "\n\n" + fmt.Sprintf(afterSuccess, text.Head(task, maxRecalled))
 	case isQuestion(m.Text()):
-		m.Blocks = append(m.Blocks, helve.Block{Type: helve.NoteBlock, Text: "\n" + afterQuestion})
+		m.Blocks = append(m.Blocks, note("\n"+afterQuestion))
+	case m.Text() != "" && strings.Contains(first.Text, contentHeading):
+		m.Blocks = append(m.Blocks, note("\n"+afterTask+withFiles))
 	case m.Text() != "":
-		m.Blocks = append(m.Blocks, helve.Block{Type: helve.NoteBlock, Text: "\n" + afterTask})
+		m.Blocks = append(m.Blocks, note("\n"+afterTask+withoutFiles))
 	}
 	return m
 }
+
+func note(text string) helve.Block { return helve.Block{Type: helve.NoteBlock, Text: text} }
 
 // untilFirstCall ends a reply at the first call in its text. What follows is a result that the model has made up.
 func untilFirstCall(reply helve.Message, r helve.Request) helve.Message {

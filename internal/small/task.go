@@ -11,6 +11,13 @@ const (
 
 	reportsWork = `(?i)\b(created|changed|updated|fixed|replaced|renamed|deleted|removed|added|written|saved|moved)\b|` +
 		`已(经|将|把|在|被|成功|创建|修改|修复|添加|删除|更新)`
+	// claimsChange is narrower than reportsWork, because it decides the exit code.
+	claimsChange = `(?i)\b(ha(s|ve) been|I( have|'ve)?) (now |successfully )?` +
+		`(created|changed|updated|fixed|replaced|renamed|deleted|removed|added|written|saved|moved)\b|` +
+		`已(经|成功)?(创建|修改|修复|添加|删除|更新|重命名)`
+	denies = `(?i)\b(no (files?|changes?)|nothing|not|already|cannot)\b|n't\b|没有|无需|无法`
+	// onlyLooks matches the commands with which a small model looks around.
+	onlyLooks = `^\s*(ls|cat|grep|head|tail|wc|pwd|echo)\b[^>|;&\n]*$`
 	plansWork = "(?i)```|" + `\b(bash|\w+_file)\b|\b(i|we)('ll| will| need| should| can| must)\b|\blet('s| me)\b|` +
 		`\bplease provide\b|需要|我将`
 	announcesCall = `(?i)(^|\b(to|will|should|must|now|then|next|first)\b,? |[,.:] )(call|use) (the )?.?(bash|\w+_file)\b`

@@ -23,6 +23,7 @@ type Turn struct {
 	Task string
 	// Call is for what the model is shown. A file that is read with Peek does not count as seen.
 	Call, Peek Caller
+	Notify     func(string)
 
 	mu sync.Mutex
 	// failed is about the current reply, and acted about the whole turn.
@@ -45,7 +46,7 @@ func (t *Turn) Tool(tool helve.Tool) helve.Tool {
 			return helve.Result{}, err
 		}
 		result, err := run(ctx, call)
-		t.record(call, changes, err == nil && !result.IsError)
+		t.record(call, changes && !matches(onlyLooks, effects.Command), err == nil && !result.IsError)
 		return result, err
 	}
 	return tool

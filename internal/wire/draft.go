@@ -162,9 +162,9 @@ func (f Fragment) continues(call *Part) bool {
 	case f.Name != call.Name:
 		return false
 	case open:
-		return !newID || f.Arguments != "" && !isObject(f.Arguments)
+		return !newID || f.Arguments != "" && (!isObject(f.Arguments) || call.nesting.inString && f.Arguments == "{}")
 	case waiting && newID:
-		return call.length == 0 && !NoArguments(f.Arguments)
+		return !NoArguments(f.Arguments) && (call.length == 0 || f.Index.Exists())
 	case waiting:
 		return call.length == 0 || f.ID != "" || !NoArguments(f.Arguments)
 	}
@@ -182,9 +182,12 @@ func (d *Draft) reply() (helve.Message, error) {
 		return reply, err
 	}
 	reply.Stop = stop
-	for _, p := range d.Parts {
+	for i, p := range d.Parts {
 		b := p.Block
 		b.Text = p.Written()
+		if i > 0 && p.echoes(d.Parts[i-1]) {
+			continue
+		}
 		if b.Type != helve.TextBlock {
 			reply.Blocks = append(reply.Blocks, b)
 			continue
@@ -198,6 +201,18 @@ func (d *Draft) reply() (helve.Message, error) {
 		}
 	}
 	return reply, nil
+}
+
+// echoes reports whether a call is only the id and the name of the one before it, with which a server closed that.
+func (p *Part) echoes(before *Part) bool {
+	same := p.ID != "" && p.ID == before.ID && p.Name == before.Name
+	return same && p.Type == helve.CallBlock && p.length == 0 && p.Text == ""
+}
+
+// lostCall reports whether the stop reason promises a call, and the reply has only words that hold none.
+func (d *Draft) lostCall(reply helve.Message, tools []helve.Tool) bool {
+	promised := d.Stop == "tool_use" || d.Stop == "tool_calls"
+	return promised && reply.IsAnswer() && reply.Text() != "" && !markup.FindCalls(reply.Text(), tools).Any()
 }
 
 // TextOf returns content that is a string, or a list of parts that each hold one.

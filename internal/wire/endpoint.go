@@ -33,7 +33,7 @@ type Endpoint struct {
 
 // HabitsOf returns what a model is known to demand, which spares the refusal that would teach it.
 func HabitsOf(model catalog.Model) (h Habits) {
-	h.KeepThinking = model.Family == catalog.DeepSeek || model.Family == catalog.Gemini
+	h.KeepThinking = model.Family == catalog.KeepsThinking || model.Family == catalog.Gemini
 	h.FillSignatures = model.Family == catalog.Gemini
 	if model.Family == catalog.Gemini {
 		h.Drop("prompt_cache_key")
@@ -45,6 +45,8 @@ func HabitsOf(model catalog.Model) (h Habits) {
 type Hints struct {
 	// OneCall ends the reply after its first call.
 	OneCall bool
+	// MustCall leaves the model no choice but a call, which the server then holds to the schema.
+	MustCall bool
 	// StopAt ends the reply before this text.
 	StopAt string
 }
@@ -98,6 +100,10 @@ func (x *exchange) attempt(ctx context.Context) (reply helve.Message, begun bool
 	defer response.Body.Close()
 	draft := &Draft{OnDelta: x.request.OnDelta}
 	reply, err = readReply(response, draft, x.Reader(draft))
+	// Some servers give that stop reason to every reply, so a second one like it counts.
+	if err == nil && x.failures == 0 && draft.lostCall(reply, x.request.Tools) {
+		err = &Unusable{reason: "the server announced a tool call and sent none", passing: true}
+	}
 	return reply, draft.size > 0, err
 }
 

@@ -95,6 +95,10 @@ func (e *Error) read(body string, depth int) string {
 
 // readText takes plain text, which may end in the JSON of another server.
 func (e *Error) readText(text string, depth int) string {
+	if own := withoutEcho(text); own != text {
+		e.words += strings.ToLower(own) + "\n"
+		return text
+	}
 	start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}')+1
 	if start >= 0 && start < end && depth <= maxNesting && gjson.Valid(text[start:end]) {
 		e.words += strings.ToLower(text[:start]) + "\n"
@@ -121,17 +125,25 @@ func wordsOf(value gjson.Result) string {
 	var words strings.Builder
 	value.ForEach(func(key, field gjson.Result) bool {
 		switch {
-		case key.Str == "input":
+		case key.Str == "input" || key.Str == "failed_generation":
 		case key.Str == "code" || key.Str == "status_code" || key.Str == "n_ctx":
 			words.WriteString(key.Str + "=" + field.String() + "\n")
 		case field.Type == gjson.JSON:
 			words.WriteString(wordsOf(field))
 		case field.Type == gjson.String:
-			words.WriteString(field.Str + "\n")
+			words.WriteString(withoutEcho(field.Str) + "\n")
 		}
 		return true
 	})
 	return words.String()
+}
+
+// withoutEcho removes the model's own output, which local servers quote when they cannot parse it.
+func withoutEcho(text string) string {
+	for _, mark := range []string{"raw='", "last read: '", " input at pos "} {
+		text, _, _ = strings.Cut(text, mark)
+	}
+	return text
 }
 
 // isFailure reports whether a body or an event that came with status 200 is an error all the same.
@@ -141,7 +153,8 @@ func isFailure(body gjson.Result) bool {
 	}
 	failure := body.Get("error")
 	described := failure.Str != "" || len(failure.Map()) > 0
-	return described || body.Get("type").Str == "error" || body.Get("object").Str == "error" ||
+	bare := body.Get("code").Exists() && body.Get("message").Str != "" && !body.Get("[choices,content,output].0").Exists()
+	return described || bare || body.Get("type").Str == "error" || body.Get("object").Str == "error" ||
 		body.Get("base_resp.status_code").Int() != 0 || body.Get("success").Type == gjson.False
 }
 

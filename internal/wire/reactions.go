@@ -55,6 +55,8 @@ func clientError(status int) bool {
 	return status < 500 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
 }
 
+func unstated(status int) bool { return status == 0 }
+
 func serverError(status int) bool { return status == 0 || status >= 500 }
 
 // notRateLimit is for what local servers and gateways report with any status at all.
@@ -68,29 +70,35 @@ const (
 	thinking = `thinking|reasoning|thought.?signature`
 	demanded = `(passed|sent|pass|send).{0,20} back|missing|required|requires|expected .?thinking|` +
 		`must (be |start|contain|include)|回传`
-	outputLimit = `max(imum)?.?(completion|output|new)?.?tokens|(output|completion).tokens?\b`
-	excessive   = `too (many|large|big|high|long)|exceed|at most|more than|less than|up to|maximum|\bmax\b|limit|range|` +
-		`[<>]|超过|超出|过大|过多|范围`
+	outputLimit = `(max(imum)?.?(completion|output|new)?.?tokens|(output|completion).tokens?\b)`
+	excessive   = `too (many|large|big|high|long)|exceed|at most|more than|less than|up to|maximum|\bmax\b|limit|afford|range|` +
+		`[<>]|between|超过|超出|过大|过多|范围`
 	unsupported = `not support|n't support|unsupported|not (a )?multi-?modal|no \w* ?support|missing data|mmproj|` +
 		`not (allowed|permitted|accept|enabled)|text.only|only supports?|不支持`
 	unknownField = `unknown|unrecogni[sz]ed|unsupported|not support|extra|not (permitted|allowed)|unexpected|instead`
 	temporary    = `temporar|try again (later|in|shortly)|retry later|timed? ?out|overload|unavailable|busy|` +
-		`rate.?limit|too many requests|稍后|繁忙|限流`
+		`please retry|稍后|繁忙|` + throttled
 	contextIsFull = `(prompt|input|conversation) (is |was )?too long|prompt exceeds max|exceeded model token limit|` +
 		`context.(window|length|size|limit)|range of input length|maximum number of tokens allowed|` +
 		`maximum prompt length|reduce the length of the messages|maximum allowed input length|上下文.*超|超.*上下文`
-	spent = `spend(ing)?.limit|insufficient.(quota|credit|fund)|(^|[^a-z])balance\b|out of credit|arrear|余额|欠费|` +
-		`billing_(error|hard_limit|not_active)|exceeded_current_quota|code=(1008|1113|1308)\b`
+	spent = `spend(ing)?.limit|insufficient.{0,12}(quota|credit|fund|balance)|(no|credit|account|out of|spent) balance|` +
+		`(balance|credits?).{0,20}(insufficient|low|exhaust|enough|zero|deplet|spent|negative|used up|empty|run out)|` +
+		`out of credit|arrear|余额|欠费|billing_(error|hard_limit|not_active)|exceeded_current_quota|code=(1008|1113|1308)\b`
+	throttled = `rate.?limit|throttl|too many requests|限流`
 	forbidden = `invalid_prompt|bio_policy|policy_violation|data_residency_mismatch`
 )
 
 // reactions is read from the top. The first row that matches, and that has a verdict or changes the request, is taken.
 var reactions = []reaction{
 	// Waiting mends none of these.
-	{status: anyStatus, says: []string{spent}, unless: `load.balance`, verdict: lasting},
+	{status: anyStatus, says: []string{spent}, unless: `try again in|#token-limit`, verdict: lasting},
 	{status: anyStatus, says: []string{forbidden}, verdict: lasting},
 
-	// The request is too large.
+	// The request is too large. A bound on the reply alone comes first, because it may mention the context too.
+	{
+		status: badRequest, says: []string{outputLimit + `\W*(must|should) be (less|at most|<|between)`}, unless: `input|prompt`,
+		remedy: namedOutputLimit, trying: "with a lower limit on the reply", repeats: true,
+	},
 	{status: notRateLimit, says: []string{contextIsFull}, verdict: full},
 	{status: tooLarge, remedy: fewerImagesIfBulky, trying: "with fewer images", repeats: true},
 	{
@@ -99,7 +107,7 @@ var reactions = []reaction{
 	},
 	{status: tooLarge, verdict: full},
 	{
-		status: notRateLimit, says: []string{outputLimit}, unless: temporary,
+		status: notRateLimit, says: []string{outputLimit, excessive}, unless: temporary,
 		remedy: namedOutputLimit, trying: "with a lower limit on the reply", repeats: true,
 	},
 	{
@@ -108,9 +116,15 @@ var reactions = []reaction{
 	},
 	{status: notRateLimit, says: []string{`exceeds the limit of \d`}, unless: image + "|" + outputLimit, verdict: full},
 
-	// The model cannot see.
-	{status: clientError, says: []string{image}, unless: temporary, remedy: noImages, trying: "without images"},
-	{status: serverError, says: []string{image, unsupported}, unless: temporary, remedy: noImages, trying: "without images"},
+	// The model cannot see, or one image is at fault.
+	{
+		status: notRateLimit, says: []string{image, unsupported}, unless: temporary + `|format|media.type`,
+		remedy: noImages, trying: "without images",
+	},
+	{
+		status: clientError, says: []string{image}, unless: temporary,
+		remedy: refuseImages, trying: "without the images that it may mean", repeats: true,
+	},
 
 	// The server wants more of the earlier thinking, or less.
 	{
@@ -167,11 +181,12 @@ var reactions = []reaction{
 	optional("eager_input_streaming", `(unknown|unrecogni[sz]ed|extra|unexpected) (field|param|argument|input|propert|key)`),
 
 	// Nothing in the request can be changed, so the kind of failure decides.
-	{status: serverError, says: []string{`api.?key|unauthori[sz]ed|authenticat`}, unless: temporary, verdict: lasting},
+	{status: unstated, says: []string{`api.?key|unauthori[sz]ed|authenticat`}, unless: temporary, verdict: lasting},
 	{status: serverError, says: []string{`jinja|template|(failed|unable) to parse|error parsing`}, verdict: fault},
 	{status: serverError, says: []string{temporary}, verdict: outage},
+	{status: badRequest, says: []string{throttled}, verdict: outage},
 	{status: func(s int) bool { return s == 0 || s == http.StatusNotImplemented }, verdict: fault},
-	{status: badRequest, says: []string{`temporar|try again later|overload|稍后|繁忙`}, verdict: fault},
+	{status: badRequest, says: []string{`temporar|try again later|please retry|overload|稍后|繁忙`}, verdict: fault},
 	{status: clientError, verdict: lasting},
 	{status: anyStatus, verdict: outage},
 }

@@ -60,12 +60,25 @@ func TestWhatWillNotPassIsNotRetried(t *testing.T) {
 	}
 }
 
+func TestWhatMayPassIsRetriedWhateverElseItMentions(t *testing.T) {
+	for words, status := range map[string]int{
+		"error parsing tool call: raw='self.balance = 0; context_length = 0":   500,
+		"Rate limit reached. Top up your balance to raise it. Try again in 1s": 429,
+		"No available API key in the pool":                                     503,
+		"ThrottlingException":                                                  400,
+	} {
+		k := newTalk(t, "chat", "m", look, fake.Reply{Status: status, Text: words}, fake.Say("ok"))
+		Equal(t, k.say(), "ok")
+	}
+}
+
 func TestARefusedLimitIsLowered(t *testing.T) {
 	for _, api := range apis {
 		for words, want := range map[string]int64{
-			"max_tokens: 32000 > 8192, which is the maximum for claude-3-5-sonnet-20241022": 8192,
-			"model does not support max tokens > 8,192 (2013)":                              8192,
-			"the output token limit is too high":                                            8000,
+			"max_tokens: 32000 > 8192, which is the maximum for claude-3-5-sonnet-20241022":              8192,
+			"model does not support max tokens > 8,192 (2013)":                                           8192,
+			"`max_tokens` must be less than or equal to `8192`, which is less than the `context_window`": 8192,
+			"the output token limit is too high":                                                         8000,
 		} {
 			limit := func(r fake.Request) int64 { return r.Get("[max_tokens,max_output_tokens].0").Int() }
 			k := newTalk(t, api, "claude-sonnet-5-6")
@@ -131,11 +144,16 @@ func TestALimitOnImagesCostsTheOldest(t *testing.T) {
 	}
 }
 
-func TestOneImageThatIsTooLargeCostsNoOther(t *testing.T) {
+func TestOneRefusedImageCostsNoOther(t *testing.T) {
 	k := newTalk(t, "messages", "m")
 	k.refusing(400, "image exceeds 1 MB maximum", holds("HUGEHUGE"))
 	Equal(t, k.say(image("OLD"))+k.say(image("HUGEHUGE"))+k.say(image("NEW")), "okokok")
-	Contains(t, k.Last().Body, "OLD", "NEW", "too large for this server")
+	Contains(t, k.Last().Body, "OLD", "NEW", "the server refused it")
+
+	k = newTalk(t, "chat", "m")
+	k.refusing(400, "Could not process image", holds("BROKEN"))
+	Equal(t, k.say(image("BROKEN"))+k.say(image("NEW")), "okok")
+	Contains(t, k.Last().Body, "NEW")
 }
 
 func TestAPassingFaultDoesNotTurnImagesOff(t *testing.T) {

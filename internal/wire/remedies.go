@@ -43,7 +43,18 @@ func fewerImages(h *Habits, r rejection) {
 	case len(images) > 1:
 		h.Images.Count = len(images) / 2
 	case len(images) == 1 && ofSize:
-		h.Images.Count, h.Images.Bytes = 0, len(images[0].Data)-1
+		h.Images.Count = 0
+		h.Images.Refuse(images[0])
+	}
+}
+
+// refuseImages leaves out the older images, and then the newest too. Later ones are tried afresh.
+func refuseImages(h *Habits, r rejection) {
+	images := h.Images.Sent(r.request.Messages)
+	for i, image := range images {
+		if i == 0 || i < len(images)-1 {
+			h.Images.Refuse(image)
+		}
 	}
 }
 

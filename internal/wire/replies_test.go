@@ -43,20 +43,23 @@ func TestACallIsOneCallHoweverItIsSent(t *testing.T) {
 	const head, tail = `"{\"at\""`, `":\"a\"}"`
 	streamed := `{"type":"response.function_call_arguments.delta","delta":"{\"at\":\"a\"}"}`
 	for name, reply := range map[string]fake.Reply{
-		"chat: new ids":             events(fragment("a", "look", `""`), fragment("b", "", head), fragment("c", "", tail), chatEnd),
-		"chat: new ids and names":   events(fragment("a", "look", `""`), fragment("b", "look", head), fragment("c", "look", tail), chatEnd),
-		"chat: {} first":            events(fragment("a", "look", `"{}"`), fragment("", "", head), fragment("", "", tail), chatEnd),
-		"chat: an object":           events(fragment("a", "look", wanted), chatEnd),
-		"chat: sent twice":          events(fragment("a", "look", wanted), fragment("a", "look", wanted), chatEnd),
-		"chat: one body":            {Raw: strings.Replace(fragment("a", "look", wanted), "delta", "message", 1)},
-		"messages: new ids":         events(blockStart("a", "look", "{}"), blockPiece(`{"at"`), blockStart("b", "", "{}"), blockPiece(`:"a"}`), blockEnd),
-		"messages: {} first":        events(blockStart("a", "look", "{}"), blockPiece("{}"), blockPiece(wanted), blockEnd),
-		"messages: {} last":         events(blockStart("a", "look", wanted), blockPiece("{}"), blockEnd),
-		"messages: a string":        events(blockStart("a", "look", fmt.Sprintf("%q", wanted)), blockEnd),
-		"messages: one body":        {Raw: "\n " + `{"content":[{"type":"tool_use","id":"a","name":"look","input":{"at":"a"}}]}`},
-		"responses: an object":      events(item("done", wanted), completed),
-		"responses: only in pieces": events(item("added", `""`), streamed, item("done", `"{}"`), completed),
-		"responses: one body":       {Raw: `{"output":[{"type":"function_call","call_id":"c","name":"look","arguments":{"at":"a"}}]}`},
+		"chat: new ids":              events(fragment("a", "look", `""`), fragment("b", "", head), fragment("c", "", tail), chatEnd),
+		"chat: new ids and names":    events(fragment("a", "look", `""`), fragment("b", "look", head), fragment("c", "look", tail), chatEnd),
+		"chat: {} first":             events(fragment("a", "look", `"{}"`), fragment("", "", head), fragment("", "", tail), chatEnd),
+		"chat: {} under another id":  events(fragment("a", "look", `"{}"`), fragment("b", "look", wanted), chatEnd),
+		"chat: closed by its name":   events(fragment("a", "look", wanted), fragment("a", "look", `""`), chatEnd),
+		"responses: only when added": events(item("added", wanted), item("done", `""`), completed),
+		"chat: an object":            events(fragment("a", "look", wanted), chatEnd),
+		"chat: sent twice":           events(fragment("a", "look", wanted), fragment("a", "look", wanted), chatEnd),
+		"chat: one body":             {Raw: strings.Replace(fragment("a", "look", wanted), "delta", "message", 1)},
+		"messages: new ids":          events(blockStart("a", "look", "{}"), blockPiece(`{"at"`), blockStart("b", "", "{}"), blockPiece(`:"a"}`), blockEnd),
+		"messages: {} first":         events(blockStart("a", "look", "{}"), blockPiece("{}"), blockPiece(wanted), blockEnd),
+		"messages: {} last":          events(blockStart("a", "look", wanted), blockPiece("{}"), blockEnd),
+		"messages: a string":         events(blockStart("a", "look", fmt.Sprintf("%q", wanted)), blockEnd),
+		"messages: one body":         {Raw: "\n " + `{"content":[{"type":"tool_use","id":"a","name":"look","input":{"at":"a"}}]}`},
+		"responses: an object":       events(item("done", wanted), completed),
+		"responses: only in pieces":  events(item("added", `""`), streamed, item("done", `"{}"`), completed),
+		"responses: one body":        {Raw: `{"output":[{"type":"function_call","call_id":"c","name":"look","arguments":{"at":"a"}}]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			api, _, _ := strings.Cut(name, ":")
@@ -111,12 +114,21 @@ func TestAFailureIsUnderstoodInAnyWrapping(t *testing.T) {
 			"failed: inner":      {Status: 400, Raw: `{"error":{"message":"failed","metadata":{"raw":"{\"error\":{\"message\":\"inner\"}}"}}}`},
 			"failed: plain":      {Status: 400, Raw: `{"error":{"message":"failed","metadata":{"raw":"plain"}}}`},
 			"400: upstream: no":  {Status: 502, Text: `upstream: {"error":{"type":"invalid_request_error","message":"no"}}`},
+			"400: stray":         {Raw: "data: {}\n\nerror: {\"code\":400,\"message\":\"stray\"}\n\ndata: [DONE]\n\n"},
+			"402: bare":          {Raw: ": waiting\n\n" + `{"error":{"code":402,"message":"bare"}}`},
 			"400: in a list":     {Status: 400, Raw: `[{"error":{"message":"in a list"}}]`},
 			"check the base URL": {Raw: "<html>Sign in</html>"},
 		} {
 			Contains(t, newTalk(t, api, "m", reply, fake.Say("ok")).say(), want)
 		}
 	}
+}
+
+func TestACallThatIsAnnouncedAndNotSentIsAskedForOnceMore(t *testing.T) {
+	lost := fake.Reply{Text: "I will look.", Stop: "tool_use"}
+	k := newTalk(t, "messages", "m", lost, look, fake.Say("ok"))
+	Equal(t, k.say()+k.ran, "ok"+wanted)
+	Equal(t, newTalk(t, "messages", "m", lost, lost).say(), "I will look.")
 }
 
 func TestCacheWritesAreCounted(t *testing.T) {

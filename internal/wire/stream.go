@@ -106,9 +106,9 @@ func readWhole(response *http.Response, body io.Reader, reader Reader) error {
 	return failure
 }
 
-func readEvents(response *http.Response, body io.Reader, source *boundedReader, draft *Draft, reader Reader) error {
+func readEvents(response *http.Response, body *bufio.Reader, source *boundedReader, draft *Draft, reader Reader) error {
 	// The blank line ends a last event that the server left open.
-	ended := io.MultiReader(body, strings.NewReader("\n\n"))
+	ended := io.MultiReader(&strayLines{source: body}, strings.NewReader("\n\n"))
 	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(ended)})
 	for events.Next() {
 		source.sinceEvent = 0

@@ -52,7 +52,11 @@ func (w *writer) body(r helve.Request, habits wire.Habits, hints wire.Hints) wir
 		fields["temperature"] = *w.Temperature
 	}
 	if hints.OneCall && len(r.Tools) > 0 && habits.Sends("parallel_tool_calls") {
-		fields["tool_choice"] = wire.Object{"type": "auto", "disable_parallel_tool_use": true}
+		choice := wire.Object{"type": "auto", "disable_parallel_tool_use": true}
+		if hints.MustCall {
+			choice["type"] = "any"
+		}
+		fields["tool_choice"] = choice
 	}
 	if hints.StopAt != "" && habits.Sends("stop") {
 		fields["stop_sequences"] = []string{hints.StopAt}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/catalog"
 	"github.com/helve/helve/internal/history"
@@ -89,7 +87,7 @@ func chatReply(m helve.Message, o history.Options) wire.Object {
 				signature = cmp.Or(signature, lostSignature)
 			}
 			call := wire.Object{"id": b.ID, "type": "function", "function": wire.Object{"name": b.Name, "arguments": b.Text}}
-			if o.Sends(extraContent) && gjson.Valid(signature) {
+			if o.Sends(extraContent) && json.Valid([]byte(signature)) {
 				call[extraContent] = json.RawMessage(signature)
 			}
 			calls, signature = append(calls, call), ""

@@ -12,6 +12,9 @@ import (
 	"github.com/helve/helve/internal/wire"
 )
 
+// These are what a kept item and a field of one count for by themselves, so that endless empty ones reach the limit too.
+const entrySize, fieldSize = 1000, 100
+
 type chatReader struct {
 	*wire.Draft
 	thinking, text *wire.Part
@@ -47,7 +50,11 @@ func (r *chatReader) Event(kind string, chunk gjson.Result) (last bool, err erro
 		delta = choice.Get("message")
 	}
 	r.take(delta)
-	for _, piece := range delta.Get("tool_calls").Array() {
+	pieces := delta.Get("tool_calls").Array()
+	if len(pieces) == 0 && delta.Get("function_call.name").Str+delta.Get("function_call.arguments").Str != "" { // This is the older form.
+		pieces = append(pieces, delta.Get(`{"function":function_call}`))
+	}
+	for _, piece := range pieces {
 		f := fragmentOf(piece)
 		call := r.CallFor(f)
 		call.Write(f.Arguments)
@@ -73,7 +80,7 @@ func fragmentOf(piece gjson.Result) wire.Fragment {
 
 func (r *chatReader) sign(call *wire.Part, piece gjson.Result) {
 	if signature := piece.Get(extraContent); signature.IsObject() {
-		r.signatures[call] = signature.Raw
+		r.signatures[call] = strings.Clone(signature.Raw)
 		r.Count(len(signature.Raw))
 	}
 }
@@ -114,7 +121,7 @@ func (r *chatReader) addDetail(piece gjson.Result) {
 	}
 	if wordsKey == "" || len(r.details) == 0 || r.details[len(r.details)-1].identity != identity {
 		r.details = append(r.details, &detail{fields: wire.Object{}, identity: identity, wordsKey: wordsKey})
-		r.Count(len(piece.Raw) + 1000)
+		r.Count(entrySize)
 	}
 	d := r.details[len(r.details)-1]
 	for key, value := range piece.Map() {
@@ -123,7 +130,10 @@ func (r *chatReader) addDetail(piece gjson.Result) {
 			d.words.WriteString(value.Str)
 			r.Count(len(value.Str))
 		} else if json.Valid([]byte(value.Raw)) && (!known || value.String() != "") {
-			d.fields[key] = json.RawMessage(value.Raw)
+			d.fields[strings.Clone(key)] = json.RawMessage(value.Raw)
+			if !known {
+				r.Count(len(key) + len(value.Raw) + fieldSize)
+			}
 		}
 	}
 }

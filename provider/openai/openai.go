@@ -106,6 +106,9 @@ func (w *writer) body(r helve.Request, habits wire.Habits, hints wire.Hints) wir
 	}
 	if hints.OneCall && len(r.Tools) > 0 && habits.Sends("parallel_tool_calls") {
 		fields["parallel_tool_calls"] = false
+		if hints.MustCall {
+			fields["tool_choice"] = "required"
+		}
 	}
 	items, origin := w.encoder.History(r, habits.Options, 0)
 	return wire.NewBody(fields, w.historyKey, append(first, items...), origin)

@@ -38,6 +38,8 @@ func (r *responsesReader) Event(kind string, event gjson.Result) (last bool, err
 			r.calls[index] = r.CallFor(wire.Fragment{
 				Index: event.Get("output_index"), ID: item.Get("call_id").Str, Name: item.Get("name").Str,
 			})
+			r.calls[index].Text = item.Get("arguments").String()
+			r.Count(len(event.Raw))
 		}
 	case "response.function_call_arguments.delta":
 		if call := r.calls[index]; call != nil {
@@ -48,7 +50,7 @@ func (r *responsesReader) Event(kind string, event gjson.Result) (last bool, err
 	case "response.completed", "response.incomplete", "response.failed", "response.cancelled":
 		return true, r.end(event.Get("response"), strings.TrimPrefix(kind, "response."))
 	}
-	return kind == wire.Done && len(r.items) > 0, nil
+	return false, nil
 }
 
 func (r *responsesReader) Whole(body gjson.Result) (ok bool, err error) {
@@ -66,8 +68,8 @@ func (r *responsesReader) latest(kind helve.BlockType) *wire.Part {
 // keep counts only what an item adds to its pieces.
 func (r *responsesReader) keep(item gjson.Result) {
 	counted := max(r.itemBytes, r.streamedBytes)
-	r.items = append(r.items, item)
-	r.itemBytes += len(item.Raw) + 1000
+	r.items = append(r.items, gjson.Parse(strings.Clone(item.Raw))) // The copy lets the rest of the event go.
+	r.itemBytes += len(item.Raw) + entrySize
 	r.Count(max(r.itemBytes-counted, 0))
 }
 
@@ -104,12 +106,28 @@ func (r *responsesReader) Finish() {
 			r.addReasoning(item)
 		}
 	}
-	// Commentary alone promises more, so it is no answer.
-	isFinal := func(p *wire.Part) bool { return p.Type != helve.ThinkingBlock && p.Name != "commentary" }
 	isText := func(p *wire.Part) bool { return p.Type == helve.TextBlock }
-	if r.Stop == "completed" && slices.ContainsFunc(r.Parts, isText) && !slices.ContainsFunc(r.Parts, isFinal) {
+	if !slices.ContainsFunc(r.Parts, isText) {
+		r.keepWords(streamed)
+	}
+	// Commentary alone promises more, so it is no answer.
+	isCommentary := func(p *wire.Part) bool { return isText(p) && p.Name == "commentary" }
+	isFinal := func(p *wire.Part) bool {
+		return p.Type == helve.CallBlock || isText(p) && !isCommentary(p) && strings.TrimSpace(p.Text) != ""
+	}
+	if r.Stop == "completed" && slices.ContainsFunc(r.Parts, isCommentary) && !slices.ContainsFunc(r.Parts, isFinal) {
 		r.Stop = "pause_turn"
 	}
+}
+
+// keepWords puts back text that came only in pieces, before the first call.
+func (r *responsesReader) keepWords(streamed []*wire.Part) {
+	at := slices.IndexFunc(r.Parts, func(p *wire.Part) bool { return p.Type == helve.CallBlock })
+	if at < 0 {
+		at = len(r.Parts)
+	}
+	words := slices.DeleteFunc(slices.Clone(streamed), func(p *wire.Part) bool { return p.Type != helve.TextBlock })
+	r.Parts = slices.Insert(r.Parts, at, words...)
 }
 
 func (r *responsesReader) addMessage(item gjson.Result, shown bool) {

@@ -89,6 +89,9 @@ func (a *App) agent(help *small.Turn, requests *int) *helve.Agent {
 		middleware = a.middleware(help.Tool)
 	}
 	model = answer.ReadCalls(model)
+	if help != nil {
+		model = help.Model(model)
+	}
 	model = limits.Turns(model, a.Settings.MaxTurns, requests)
 	model = report.Model(model, a.Emit)
 	return &helve.Agent{Model: model, System: a.system, Tools: a.Tools, Middleware: middleware}

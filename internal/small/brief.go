@@ -51,7 +51,8 @@ func (t *Turn) Brief(m helve.Message, list bool) helve.Message {
 	if len(b.contents) == 0 && list && len(b.files) <= maxShown {
 		b.addUnnamed(b.files)
 	}
-	if len(b.shown) > 0 {
+	t.briefed = len(b.shown) > 0
+	if t.briefed {
 		t.Notify("the model is shown " + strings.Join(b.shown, ", "))
 	}
 	if b.text.Len() > 0 {

@@ -13,7 +13,8 @@ const (
 	nothingDone = "You have changed nothing, because text alone does not do that. " +
 		"If the task asks for a change or a command, make the call now. If it is only a question, give your answer again."
 	lastFailed = "Your last call failed, so its work is not done. Make a call that works, or say that you could not do it."
-	notCalled  = "You described a call but did not make it. Make it now or, if the task is done, give your answer again."
+	notCalled  = "You described a call but did not make it. If the task is done, give your answer again. " +
+		`Otherwise make the call now, in the form {"name": "TOOL", "arguments": {"ARGUMENT": "VALUE"}}`
 )
 
 // Session wraps the session. An answer that speaks of work which the calls do not bear out is sent back.
@@ -50,6 +51,9 @@ func (d *doubting) Messages(ctx context.Context) ([]helve.Message, error) {
 	if reminder == "" || d.said[reminder] || len(d.said) == maxReminders {
 		if len(d.said) > 0 && d.turn.disproves(last.Text()) {
 			return nil, errors.New("the model speaks of a change, but it has changed nothing")
+		}
+		if d.said[notCalled] && matches(namesCall, last.Text()) {
+			return nil, errors.New("the model keeps describing a call instead of making it")
 		}
 		return messages, nil
 	}

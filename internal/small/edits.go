@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
+	"github.com/helve/helve/internal/script"
 	"github.com/helve/helve/internal/wire"
 )
 
@@ -40,9 +41,12 @@ func (t *Turn) editing(run runFunc) runFunc {
 		result = result.WithError(err)
 		if result.IsError {
 			// The advice to copy the text again only leads such a model round in circles.
-			reason, _, _ := strings.Cut(result.Text, "\n")
+			reason, help, _ := strings.Cut(result.Text, "\n")
 			if strings.Contains(reason, "Text not found") || strings.Contains(reason, "old_text") {
-				result.Text = reason + "\n" + cmp.Or(t.rewrite(path), strings.TrimPrefix(result.Text, reason+"\n"))
+				if holder := t.holderOf(old); holder != "" && holder != path {
+					reason, path = reason+". It is in "+holder, holder
+				}
+				result.Text = reason + "\n" + cmp.Or(t.rewrite(path), help)
 			}
 			return result, nil
 		}
@@ -64,6 +68,20 @@ func (t *Turn) rewrite(path string) string {
 	}
 	return fmt.Sprintf("%s still holds:\n%s\nDo not call edit_file again. Call write_file with the whole new content of %[1]s.",
 		path, fenced(content))
+}
+
+// holderOf returns the one file in the project that holds the text's first line, or "".
+func (t *Turn) holderOf(text string) string {
+	const shortest = 8
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) < shortest {
+		return ""
+	}
+	holders := t.Call.lines("grep", wire.Object{"pattern": regexp.QuoteMeta(line), "files_only": true})
+	if len(holders) != 1 || isHidden(holders[0]) || matches(mayHoldSecrets, holders[0]) {
+		return ""
+	}
+	return holders[0]
 }
 
 func (call Caller) read(path string) helve.Result {
@@ -89,13 +107,25 @@ func (t *Turn) leftovers(old, replacement string) string {
 			return hasWord(other, word) || !hasWord(t.Task, word)
 		})
 	}
-	gone := onlyIn(old, replacement)
-	if len(gone) == 0 || len(onlyIn(replacement, old)) == 0 {
+	gone, come := onlyIn(old, replacement), onlyIn(replacement, old)
+	if len(gone) == 0 || len(come) == 0 {
 		return ""
 	}
 	places := t.Call.lines("grep", wire.Object{"pattern": `\b` + gone[0] + `\b`})
-	if len(places) == 0 || len(places) > maxLeftovers {
+	var holders []string
+	for _, place := range places {
+		holder, _, _ := strings.Cut(place, ":")
+		holders = append(holders, script.Quote("./"+holder))
+	}
+	private := slices.ContainsFunc(holders, func(holder string) bool { return matches(mayHoldSecrets, holder) })
+	if len(places) == 0 || len(places) > maxLeftovers || private {
 		return ""
 	}
-	return fmt.Sprintf("\nYou may not be done. %s is still here:\n%s", gone[0], strings.Join(places, "\n"))
+	report := fmt.Sprintf("\nYou may not be done. %s is still here:\n%s", gone[0], strings.Join(places, "\n"))
+	// The command is safe only if the name is no part of a longer one. Perl edits in place alike on every system.
+	if len(t.Call.lines("grep", wire.Object{"pattern": `\w` + gone[0] + "|" + gone[0] + `\w`, "files_only": true})) == 0 {
+		report += fmt.Sprintf("\nTo change them all, call bash with: perl -pi -e s/%s/%s/g %s",
+			gone[0], come[0], strings.Join(slices.Compact(holders), " "))
+	}
+	return report
 }

@@ -18,7 +18,7 @@ const (
 var errRambling = errors.New("the reply is repeating itself")
 
 // unlessRambling ends a reply that has fallen into a loop of prose, which would go on for many minutes.
-// What remains is its first line, as a paused reply.
+// What remains is each of its lines once. That is the answer if it says so, and otherwise a paused reply.
 func unlessRambling(ctx context.Context, next helve.Model, r helve.Request) (helve.Message, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -40,15 +40,18 @@ func unlessRambling(ctx context.Context, next helve.Model, r helve.Request) (hel
 	}
 	reply, err := next.Generate(ctx, r)
 	if err != nil && errors.Is(context.Cause(ctx), errRambling) {
-		return helve.Message{Stop: helve.Paused, Blocks: []helve.Block{{Type: helve.TextBlock, Text: watch.first}}}, nil
+		reply, err = helve.Message{Blocks: helve.UserMessage(strings.Join(watch.distinct, "\n")).Blocks}, nil
+		if !matches(concludes, reply.Text()) {
+			reply.Stop = helve.Paused
+		}
 	}
 	return reply, err
 }
 
 type rambleWatch struct {
-	line  strings.Builder
-	first string
-	count map[string]int
+	line     strings.Builder
+	distinct []string
+	count    map[string]int
 	// inCode says that a call or a code block has begun, whose lines may well repeat.
 	inCode bool
 }
@@ -63,14 +66,17 @@ func (w *rambleWatch) loops(piece string) bool {
 		line := strings.TrimSpace(w.line.String())
 		w.line.Reset()
 		w.inCode = w.inCode || strings.HasPrefix(line, "```")
-		if w.inCode || len(line) < shortestRepeat {
+		if w.inCode || line == "" {
 			continue
 		}
 		if w.count == nil {
-			w.first, w.count = line, map[string]int{}
+			w.count = map[string]int{}
 		}
 		w.count[line]++
-		if w.count[line] == maxRepeats {
+		if w.count[line] == 1 {
+			w.distinct = append(w.distinct, line)
+		}
+		if w.count[line] == maxRepeats && len(line) >= shortestRepeat {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@
 package small
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -37,13 +36,18 @@ When a test fails, the bug is in the code that it tests.
 	afterTask = "First say in one sentence what is needed. Then make one call: "
 	withFiles = "edit_file to change whole lines, write_file to add code or text, bash to run, rename or delete."
 	// A model that has seen no file would guess at an edit.
-	withoutFiles  = "write_file to create a file, read_file to see one, or bash for anything else."
+	withoutFiles = "write_file to create a file, read_file to see one, or bash for anything else. " +
+		"For a program, write its source code, not its output."
 	afterQuestion = "If the files shown answer this, just answer. If not, say in one sentence what is needed, and make one call."
 	afterSuccess  = "The task was: %s\nIf all of it is done, give the final answer in one sentence, with no call. " +
 		"If a part is left, say which, and make the next call."
+	afterMany    = " Do not test or read again what you have already checked."
+	afterLooking = "Now answer in one sentence, from all that you have seen: "
 	afterFailure = "Say in one sentence what is needed now. Then make one call."
 	// maxRecalled is how many characters of the task are repeated after each result.
 	maxRecalled = 300
+	// From this many successful calls on, a small model is more likely to be checking for ever than to be working.
+	manyCalls = 3
 )
 
 // descriptions holds the built-in tools that stay on offer. The others still run if the model calls them.
@@ -61,11 +65,10 @@ func Focus(next helve.Model, project string, builtIn int) helve.Model {
 		r.System = role + project
 		r.Tools = slices.Concat(plainer(r.Tools[:builtIn]), r.Tools[builtIn:])
 		r.Messages = slices.Clone(r.Messages)
-		task := ""
+		var g guide
 		for i, m := range r.Messages {
 			if m.Role == helve.User {
-				task = cmp.Or(m.Text(), task)
-				r.Messages[i] = guided(m, task)
+				r.Messages[i] = g.guided(m)
 			}
 		}
 		if len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Stop == helve.Paused {
@@ -87,8 +90,17 @@ func botchedCall(r helve.Request) bool {
 	return markup.FindCalls(r.Messages[last-1].Text(), r.Tools).Unreadable
 }
 
-// guided adds to a message of the user's side what to do next.
-func guided(m helve.Message, task string) helve.Message {
+// A guide follows the user's side of a conversation.
+type guide struct {
+	task      string
+	successes int
+}
+
+// guided adds to a message what to do next.
+func (g *guide) guided(m helve.Message) helve.Message {
+	if m.Text() != "" {
+		*g = guide{task: m.Text()}
+	}
 	if len(m.Blocks) == 0 {
 		return m
 	}
@@ -97,8 +109,14 @@ func guided(m helve.Message, task string) helve.Message {
 	switch {
 	case first.Type == helve.ResultBlock && first.IsError:
 		first.Text += "\n\n" + afterFailure
+	case first.Type == helve.ResultBlock && isQuestion(g.task):
+		first.Text = "The call's result:\n" + first.Text + "\n\n" + afterLooking + g.task
 	case first.Type == helve.ResultBlock:
-		first.Text = "The call's result:\n" + first.Text + "\n\n" + fmt.Sprintf(afterSuccess, text.Head(task, maxRecalled))
+		first.Text = "The call's result:\n" + first.Text + "\n\n" + fmt.Sprintf(afterSuccess, text.Head(g.task, maxRecalled))
+		g.successes++
+		if g.successes >= manyCalls {
+			first.Text += afterMany
+		}
 	case isQuestion(m.Text()):
 		m.Blocks = append(m.Blocks, note("\n"+afterQuestion))
 	case m.Text() != "" && strings.Contains(first.Text, contentHeading):

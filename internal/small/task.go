@@ -20,6 +20,9 @@ const (
 	onlyLooks = `^\s*(ls|cat|grep|head|tail|wc|pwd|echo)\b[^>|;&\n]*$`
 	plansWork = "(?i)```|" + `\b(bash|\w+_file)\b|\b(i|we)('ll| will| need| should| can| must)\b|\blet('s| me)\b|` +
 		`\bplease provide\b|需要|我将`
+	looksAhead    = `(?i)(^|[.\n] ?)to \w+|\b(call|will|need|needed to|let|next|should|must|check|run|use|search)\b|[:：]$|需要|将|调用|运行`
+	concludes     = `(?i)task is (now )?(complete|done)|final answer`
+	namesCall     = `(?i)\bcall (the )?.?(bash|\w+_file)\b`
 	announcesCall = `(?i)(^|\b(to|will|should|must|now|then|next|first)\b,? |[,.:] )(call|use) (the )?.?(bash|\w+_file)\b`
 )
 

@@ -3,7 +3,10 @@ package small
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/arguments"
@@ -31,6 +34,8 @@ type Turn struct {
 	previous      string
 	// warned says that the model has been told once to change nothing.
 	warned bool
+	// briefed says that the task came with the content of some files.
+	briefed bool
 }
 
 // Tool is the middleware.
@@ -40,6 +45,7 @@ func (t *Turn) Tool(tool helve.Tool) helve.Tool {
 	}
 	run := tool.Run
 	tool.Run = func(ctx context.Context, call helve.Call) (helve.Result, error) {
+		call = t.withoutRoot(call)
 		effects, err := tool.Effects(call)
 		changes := err == nil && !effects.ReadOnly
 		if err := t.admit(call, changes); err != nil {
@@ -50,6 +56,20 @@ func (t *Turn) Tool(tool helve.Tool) helve.Tool {
 		return result, err
 	}
 	return tool
+}
+
+// withoutRoot takes "/src/a.py" for the project's src/a.py, if that exists. A small model cannot be talked out of the slash.
+func (t *Turn) withoutRoot(call helve.Call) helve.Call {
+	relative, rooted := strings.CutPrefix(gjson.GetBytes(call.Input, "path").Str, "/")
+	if _, builtIn := descriptions[call.Name]; !builtIn || !rooted {
+		return call
+	}
+	given, err := arguments.Object(call.Input)
+	if err == nil && t.Peek.read("/"+relative).IsError && !t.Peek.read(relative).IsError {
+		given["path"] = wire.Marshal(relative)
+		call.Input = wire.Marshal(given)
+	}
+	return call
 }
 
 // admit stops a reply's changes at its first failure: the model wrote the later calls believing that it had worked.

@@ -51,6 +51,7 @@ func (t *Turn) Brief(m helve.Message, list bool) helve.Message {
 	if len(b.contents) == 0 && list && len(b.files) <= maxShown {
 		b.addUnnamed(b.files)
 	}
+	b.pointAtCode()
 	t.briefed = len(b.shown) > 0
 	if t.briefed {
 		t.Notify("the model is shown " + strings.Join(b.shown, ", "))
@@ -119,6 +120,15 @@ func (b *briefing) add(name string) {
 		b.room -= len(content)
 		b.shown, b.contents = append(b.shown, name), append(b.contents, content)
 		fmt.Fprintf(&b.text, "%s%s:\n%s\n\n", contentHeading, name, fenced(content))
+	}
+}
+
+// pointAtCode names the code under a failing test. Left to itself, a small model changes the file that the task names.
+func (b *briefing) pointAtCode() {
+	code := slices.DeleteFunc(slices.Clone(b.shown), func(name string) bool { return matches(testFile, name) })
+	if matches(failingTest, b.task) && len(code) > 0 && len(code) < len(b.shown) {
+		b.tested = strings.Join(code, " or ")
+		fmt.Fprintf(&b.text, "Unless the task says otherwise, the test is right, and the bug is in %s.\n\n", b.tested)
 	}
 }
 

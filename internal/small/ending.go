@@ -2,6 +2,7 @@ package small
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,11 +14,39 @@ import (
 func (t *Turn) Model(next helve.Model) helve.Model {
 	return helve.ModelFunc(func(ctx context.Context, r helve.Request) (helve.Message, error) {
 		reply, err := next.Generate(ctx, r)
-		if err == nil && t.hasAnswered(reply) {
+		if err != nil {
+			return reply, err
+		}
+		if report := t.reportBeforeIdleCheck(reply); report != "" {
+			reply.Blocks = helve.UserMessage(report).Blocks
+		} else if t.hasAnswered(reply) {
 			reply.Blocks = slices.DeleteFunc(reply.Blocks, func(b helve.Block) bool { return b.Type == helve.CallBlock })
 		}
-		return reply, err
+		return reply, nil
 	})
+}
+
+// maxChecks is how often in a row a model may check its work and find nothing wrong.
+const maxChecks = 2
+
+// reportBeforeIdleCheck returns what a reply says of its work, if it goes on to one check too many. Otherwise it returns "".
+func (t *Turn) reportBeforeIdleCheck(reply helve.Message) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	calls := reply.Calls()
+	at := regexp.MustCompile(checksAgain).FindStringIndex(reply.Text())
+	looks := len(calls) == 1 && (calls[0].Name == "bash" || calls[0].Name == "read_file")
+	if at == nil || !looks || !t.acted || t.failed {
+		t.checks = 0
+	}
+	if at == nil || !looks || !t.acted {
+		return ""
+	}
+	t.checks++
+	if t.checks <= maxChecks {
+		return ""
+	}
+	return strings.TrimSpace(reply.Text()[:at[0]])
 }
 
 // hasAnswered reports whether a reply's words stand without its call. They must not speak of a next step,

@@ -30,11 +30,11 @@ Paths are relative to the project.
 Begin each reply with one sentence that says exactly what must be done. Then make one call:
 - To change or remove a line, call edit_file. Copy the whole line into old_text.
 - To create a file, or to add to one, call write_file with its whole content. A program's file holds code.
-- To run, count, search, rename or delete files, call bash.
+- To run, count, search, copy, rename or delete files, call bash.
 When a test fails, the bug is in the code that it tests.
 `
 	afterTask = "First say in one sentence what is needed. Then make one call: "
-	withFiles = "edit_file to change whole lines, write_file to add code or text, bash to run, rename or delete."
+	withFiles = "edit_file to change whole lines, write_file to add code or text, bash to run, copy, move or delete."
 	// A model that has seen no file would guess at an edit.
 	withoutFiles = "write_file to create a file, read_file to see one, or bash for anything else. " +
 		"For a program, write its source code, not its output."
@@ -43,6 +43,7 @@ When a test fails, the bug is in the code that it tests.
 		"If a part is left, say which, and make the next call."
 	afterMany    = " Do not test or read again what you have already checked."
 	afterLooking = "Now answer in one sentence, from all that you have seen: "
+	afterUnknown = "That tool does not exist. Call bash instead, with the shell command that does what the task asks."
 	afterFailure = "Say in one sentence what is needed now. Then make one call."
 	// maxRecalled is how many characters of the task are repeated after each result.
 	maxRecalled = 300
@@ -107,6 +108,8 @@ func (g *guide) guided(m helve.Message) helve.Message {
 	m.Blocks = slices.Clone(m.Blocks)
 	first := &m.Blocks[0]
 	switch {
+	case first.Type == helve.ResultBlock && strings.HasPrefix(first.Text, "Unknown tool"):
+		first.Text += "\n\n" + afterUnknown
 	case first.Type == helve.ResultBlock && first.IsError:
 		first.Text += "\n\n" + afterFailure
 	case first.Type == helve.ResultBlock && isQuestion(g.task):

@@ -9,6 +9,9 @@ const (
 		`(create|write|add|append|change|edit|fix|make|rename|move|delete|remove|replace|set|update)\b|` +
 		`创建|新建|写入|添加|修改|修复|改成|改为|重命名|删除|替换|更新`
 
+	failingTest = `(?i)test.*\b(fail\w*|pass\w*|broken)\b|\b(fail\w*|broken)\b.*test|(测试|test).*(失败|通过|报错)`
+	testFile    = `(?i)(^|/)(tests?/|test_)|[._](test|spec)\.\w+$`
+
 	reportsWork = `(?i)\b(created|changed|updated|fixed|replaced|renamed|deleted|removed|added|written|saved|moved)\b|` +
 		`已(经|将|把|在|被|成功|创建|修改|修复|添加|删除|更新)`
 	// claimsChange is narrower than reportsWork, because it decides the exit code.
@@ -21,6 +24,7 @@ const (
 	plansWork = "(?i)```|" + `\b(bash|\w+_file)\b|\b(i|we)('ll| will| need| should| can| must)\b|\blet('s| me)\b|` +
 		`\bplease provide\b|需要|我将`
 	looksAhead    = `(?i)(^|[.\n] ?)to \w+|\b(call|will|need|needed to|let|next|should|must|check|run|use|search)\b|[:：]$|需要|将|调用|运行`
+	checksAgain   = `(?i)\b(now|next|finally|also),? [^.\n]*\b(test|verify|check|confirm)\b`
 	concludes     = `(?i)task is (now )?(complete|done)|final answer`
 	namesCall     = `(?i)\bcall (the )?.?(bash|\w+_file)\b`
 	announcesCall = `(?i)(^|\b(to|will|should|must|now|then|next|first)\b,? |[,.:] )(call|use) (the )?.?(bash|\w+_file)\b`

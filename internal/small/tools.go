@@ -3,6 +3,7 @@ package small
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -32,8 +33,12 @@ type Turn struct {
 	// failed is about the current reply, and acted about the whole turn.
 	failed, acted bool
 	previous      string
-	// warned says that the model has been told once to change nothing.
+	// warned says that the model has been told once to leave a file alone.
 	warned bool
+	// tested names the code under a test that the task says is failing.
+	tested string
+	// checks counts the replies in a row that only check work which is done.
+	checks int
 	// briefed says that the task came with the content of some files.
 	briefed bool
 }
@@ -84,6 +89,9 @@ func (t *Turn) admit(call helve.Call, changes bool) error {
 	case changes && builtIn && call.Name != "bash" && !t.warned && isQuestion(t.Task):
 		t.warned = true
 		return errQuestion
+	case changes && builtIn && !t.warned && t.tested != "" && matches(testFile, gjson.GetBytes(call.Input, "path").Str):
+		t.warned = true
+		return fmt.Errorf("this call did not run, because it changes the test. Find the bug in %s, and fix it there", t.tested)
 	case changes && builtIn && t.previous == identity(call):
 		t.previous = "" // A model that insists may be waiting for something.
 		return errRepeated

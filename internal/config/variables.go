@@ -89,7 +89,10 @@ func isPlaceholder(key string) bool {
 		return slices.Contains(placeholderWords, word) || len(word) >= 3 && strings.Trim(word, "x") == ""
 	}
 	saysMore := func(word string) bool { return !slices.Contains(keyWords, word) }
-	return !slices.ContainsFunc(words, random) && (slices.ContainsFunc(words, asking) || !slices.ContainsFunc(words, saysMore))
+	if slices.ContainsFunc(words, random) {
+		return false
+	}
+	return slices.ContainsFunc(words, asking) || !slices.ContainsFunc(words, saysMore)
 }
 
 func (l *layer) valuesOf(names []string) []string {

@@ -104,13 +104,17 @@ func callOnLine(prose, text string, tools []helve.Tool) (lead string, call readi
 func startOfCall(line string) (at int, bare bool) {
 	start := unindented(line)
 	tag := opener(line)
-	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") && opener(start) != 0 || strings.HasPrefix(start, toolsTag) {
+	if startsJSON(start) || strings.HasPrefix(start, toolsTag) {
 		return len(line) - len(start), true
 	}
 	if tag >= 0 {
 		return tag, false
 	}
 	return max(strings.Index(line, `{"name"`), strings.Index(line, `{'name'`)), true
+}
+
+func startsJSON(line string) bool {
+	return strings.HasPrefix(line, "{") || strings.HasPrefix(line, "[") && opener(line) != 0
 }
 
 // opener returns the offset of the first mark that starts a call, or -1.

@@ -69,7 +69,7 @@ func isProse(line string) bool {
 
 // readBody reads one call in any of the forms that stand between tags.
 func readBody(body string, tools []helve.Tool) reading {
-	if strings.HasPrefix(body, "{") || strings.HasPrefix(body, "[") && opener(firstLine(body)) != 0 {
+	if startsJSON(firstLine(body)) {
 		return readJSON(body)
 	}
 	for _, form := range xmlForms {

@@ -94,7 +94,8 @@ func (s *ThinkSplitter) say(text string) (rest string) {
 	return text[len(line):]
 }
 
-// opens reports whether a line starts thinking. Once the answer has begun, a tag with a space after it starts a sentence.
+// opens reports whether a line starts thinking.
+// Once the answer has begun, a tag with a space after it starts a sentence.
 func (s *ThinkSplitter) opens(line string) bool {
 	after, tagged := strings.CutPrefix(line, thinkOpen)
 	mentioned := s.spoke && (after == "" || after[0] == ' ')
@@ -147,13 +148,15 @@ func openedByTemplate(text string) bool {
 		f.see(line)
 	}
 	// A call that is still open at the tag holds it as an argument.
-	if f.open() || FindCalls(before, nil).Unfinished || strings.Contains(before, `{"name"`) && !strings.Contains(before, "}") {
+	inBareCall := strings.Contains(before, `{"name"`) && !strings.Contains(before, "}")
+	if f.open() || inBareCall || FindCalls(before, nil).Unfinished {
 		return false
 	}
 	endsLine := blank(firstLine(after)) && (after != "" || endsIn(before, "\n"))
 	answerFollows := after != "" && !strings.ContainsAny(after[:1], " ,.;:)`\"'")
 	// In Chinese a quoted tag has no space around it either.
-	return endsLine || answerFollows && (before == "" || before[len(before)-1] < utf8.RuneSelf || endsInFullStop(before))
+	inChinese := before != "" && before[len(before)-1] >= utf8.RuneSelf && !endsInFullStop(before)
+	return endsLine || answerFollows && !inChinese
 }
 
 // AsText returns inline thinking as it was written.

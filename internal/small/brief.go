@@ -149,7 +149,9 @@ func (b *briefing) named() (names []string) {
 	}
 	for _, file := range b.files {
 		base := path.Base(file)
-		if strings.Contains(file, ".") && hasWord(b.task, file) || count[base] == 1 && looksLikeFile(base) && hasWord(b.task, base) {
+		byPath := strings.Contains(file, ".") && hasWord(b.task, file)
+		byName := count[base] == 1 && looksLikeFile(base) && hasWord(b.task, base)
+		if byPath || byName {
 			names = append(names, file)
 		}
 	}
@@ -194,7 +196,8 @@ func (b *briefing) holders() (names []string) {
 func (b *briefing) referredTo() (names []string) {
 	var imports strings.Builder
 	for line := range strings.Lines(strings.Join(b.contents, "\n")) {
-		if slices.ContainsFunc([]string{"import", "require", "include", "source"}, func(w string) bool { return hasWord(line, w) }) {
+		onLine := func(word string) bool { return hasWord(line, word) }
+		if slices.ContainsFunc([]string{"import", "require", "include", "source"}, onLine) {
 			imports.WriteString(line)
 		}
 	}

@@ -52,7 +52,8 @@ func (d *doubting) Messages(ctx context.Context) ([]helve.Message, error) {
 		if len(d.said) > 0 && d.turn.disproves(last.Text()) {
 			return nil, errors.New("the model speaks of a change, but it has changed nothing")
 		}
-		if d.said[notCalled] && matches(namesCall, last.Text()) {
+		// A call that would only check finished work is no loss.
+		if d.said[notCalled] && matches(namesCall, last.Text()) && !matches(checksAgain, last.Text()) {
 			return nil, errors.New("the model keeps describing a call instead of making it")
 		}
 		return messages, nil

@@ -29,17 +29,18 @@ func (t *Turn) Model(next helve.Model) helve.Model {
 // maxChecks is how often in a row a model may check its work and find nothing wrong.
 const maxChecks = 2
 
-// reportBeforeIdleCheck returns what a reply says of its work, if it goes on to one check too many. Otherwise it returns "".
+// reportBeforeIdleCheck returns what a reply says of its work, if it goes on to one check too many, or else "".
 func (t *Turn) reportBeforeIdleCheck(reply helve.Message) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	calls := reply.Calls()
 	at := regexp.MustCompile(checksAgain).FindStringIndex(reply.Text())
 	looks := len(calls) == 1 && (calls[0].Name == "bash" || calls[0].Name == "read_file")
-	if at == nil || !looks || !t.acted || t.failed {
+	checking := at != nil && looks && t.acted
+	if !checking || t.failed {
 		t.checks = 0
 	}
-	if at == nil || !looks || !t.acted {
+	if !checking {
 		return ""
 	}
 	t.checks++

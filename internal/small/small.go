@@ -5,15 +5,12 @@ package small
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/helve/helve"
 	"github.com/helve/helve/internal/markup"
-	"github.com/helve/helve/internal/text"
 	"github.com/helve/helve/internal/wire"
 )
 
@@ -21,9 +18,7 @@ import (
 const MaxParameters = 10e9
 
 // Asked to say first what it will do, a small model solves the task in words, which it does far better than in a call.
-// It heeds most what it read last, so that request comes again after every message.
-const (
-	role = `You are a coding agent. You work on the user's project by calling tools.
+const role = `You are a coding agent. You work on the user's project by calling tools.
 Text alone changes nothing: to create, change, delete or run anything, call a tool.
 Paths are relative to the project.
 
@@ -33,23 +28,6 @@ Begin each reply with one sentence that says exactly what must be done. Then mak
 - To run, count, search, copy, rename or delete files, call bash.
 When a test fails, the bug is in the code that it tests.
 `
-	afterTask = "First say in one sentence what is needed. Then make one call: "
-	withFiles = "edit_file to change whole lines, write_file to add code or text, bash to run, copy, move or delete."
-	// A model that has seen no file would guess at an edit.
-	withoutFiles = "write_file to create a file, read_file to see one, or bash for anything else. " +
-		"For a program, write its source code, not its output."
-	afterQuestion = "If the files shown answer this, just answer. If not, say in one sentence what is needed, and make one call."
-	afterSuccess  = "The task was: %s\nIf all of it is done, give the final answer in one sentence, with no call. " +
-		"If a part is left, say which, and make the next call."
-	afterMany    = " Do not test or read again what you have already checked."
-	afterLooking = "Now answer in one sentence, from all that you have seen: "
-	afterUnknown = "That tool does not exist. Call bash instead, with the shell command that does what the task asks."
-	afterFailure = "Say in one sentence what is needed now. Then make one call."
-	// maxRecalled is how many characters of the task are repeated after each result.
-	maxRecalled = 300
-	// From this many successful calls on, a small model is more likely to be checking for ever than to be working.
-	manyCalls = 3
-)
 
 // descriptions holds the built-in tools that stay on offer. The others still run if the model calls them.
 var descriptions = map[string]string{
@@ -90,47 +68,6 @@ func botchedCall(r helve.Request) bool {
 	}
 	return markup.FindCalls(r.Messages[last-1].Text(), r.Tools).Unreadable
 }
-
-// A guide follows the user's side of a conversation.
-type guide struct {
-	task      string
-	successes int
-}
-
-// guided adds to a message what to do next.
-func (g *guide) guided(m helve.Message) helve.Message {
-	if m.Text() != "" {
-		*g = guide{task: m.Text()}
-	}
-	if len(m.Blocks) == 0 {
-		return m
-	}
-	m.Blocks = slices.Clone(m.Blocks)
-	first := &m.Blocks[0]
-	switch {
-	case first.Type == helve.ResultBlock && strings.HasPrefix(first.Text, "Unknown tool"):
-		first.Text += "\n\n" + afterUnknown
-	case first.Type == helve.ResultBlock && first.IsError:
-		first.Text += "\n\n" + afterFailure
-	case first.Type == helve.ResultBlock && isQuestion(g.task):
-		first.Text = "The call's result:\n" + first.Text + "\n\n" + afterLooking + g.task
-	case first.Type == helve.ResultBlock:
-		first.Text = "The call's result:\n" + first.Text + "\n\n" + fmt.Sprintf(afterSuccess, text.Head(g.task, maxRecalled))
-		g.successes++
-		if g.successes >= manyCalls {
-			first.Text += afterMany
-		}
-	case isQuestion(m.Text()):
-		m.Blocks = append(m.Blocks, note("\n"+afterQuestion))
-	case m.Text() != "" && strings.Contains(first.Text, contentHeading):
-		m.Blocks = append(m.Blocks, note("\n"+afterTask+withFiles))
-	case m.Text() != "":
-		m.Blocks = append(m.Blocks, note("\n"+afterTask+withoutFiles))
-	}
-	return m
-}
-
-func note(text string) helve.Block { return helve.Block{Type: helve.NoteBlock, Text: text} }
 
 // untilFirstCall ends a reply at the first call in its text. What follows is a result that the model has made up.
 func untilFirstCall(reply helve.Message, r helve.Request) helve.Message {

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"fmt"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/helve/helve/internal/event"
@@ -33,6 +35,9 @@ func (p *picker) rows(height int) []string {
 		} else {
 			rows = append(rows, "  "+option)
 		}
+	}
+	if below := len(p.options) - first - visible; below > 0 {
+		rows = append(rows, dim.of(fmt.Sprintf("  … and %d more", below)))
 	}
 	return append(rows, dim.of("↑↓ move · enter choose · esc cancel"))
 }

@@ -84,8 +84,9 @@ const (
 	spent = `spend(ing)?.limit|insufficient.{0,12}(quota|credit|fund|balance)|(no|credit|account|out of|spent) balance|` +
 		`(balance|credits?).{0,20}(insufficient|low|exhaust|enough|zero|deplet|spent|negative|used up|empty|run out)|` +
 		`out of credit|arrear|余额|欠费|billing_(error|hard_limit|not_active)|exceeded_current_quota|code=(1008|1113|1308)\b`
-	throttled = `rate.?limit|throttl|too many requests|限流`
-	forbidden = `invalid_prompt|bio_policy|policy_violation|data_residency_mismatch`
+	unnamedField = `(unknown|unrecogni[sz]ed|extra|unexpected) (field|param|argument|input|propert|key)`
+	throttled    = `rate.?limit|throttl|too many requests|限流`
+	forbidden    = `invalid_prompt|bio_policy|policy_violation|data_residency_mismatch`
 )
 
 // reactions is read from the top. The first row that matches, and that has a verdict or changes the request, is taken.
@@ -177,8 +178,8 @@ var reactions = []reaction{
 	optional("max_completion_tokens", `max_completion_tokens`),
 	optional("max_output_tokens", `max_output_tokens`),
 	// A server may refuse a field without naming it. These two are the least known.
-	optional("prompt_cache_key", `(unknown|unrecogni[sz]ed|extra|unexpected) (field|param|argument|input|propert|key)`),
-	optional("eager_input_streaming", `(unknown|unrecogni[sz]ed|extra|unexpected) (field|param|argument|input|propert|key)`),
+	optional("prompt_cache_key", unnamedField),
+	optional("eager_input_streaming", unnamedField),
 
 	// Nothing in the request can be changed, so the kind of failure decides.
 	{status: unstated, says: []string{`api.?key|unauthori[sz]ed|authenticat`}, unless: temporary, verdict: lasting},

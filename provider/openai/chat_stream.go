@@ -51,7 +51,8 @@ func (r *chatReader) Event(kind string, chunk gjson.Result) (last bool, err erro
 	}
 	r.take(delta)
 	pieces := delta.Get("tool_calls").Array()
-	if len(pieces) == 0 && delta.Get("function_call.name").Str+delta.Get("function_call.arguments").Str != "" { // This is the older form.
+	older := delta.Get("function_call")
+	if len(pieces) == 0 && older.Get("name").Str+older.Get("arguments").Str != "" {
 		pieces = append(pieces, delta.Get(`{"function":function_call}`))
 	}
 	for _, piece := range pieces {

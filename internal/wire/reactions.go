@@ -17,9 +17,8 @@ type Habits struct {
 type verdict int
 
 const (
-	undecided verdict = iota
 	// A lasting failure ends the run.
-	lasting
+	lasting verdict = iota + 1
 	// An outage is waited out.
 	outage
 	// A fault gets a few more tries. Each may cost tokens, and the request itself may be the cause.

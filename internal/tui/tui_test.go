@@ -74,8 +74,9 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 	defer ours.Close()
 	defer theirs.Close()
 	go func() { _, _ = io.Copy(io.Discard, ours) }()
-	defer func(in, out, errs *os.File) { os.Stdin, os.Stdout, os.Stderr = in, out, errs }(os.Stdin, os.Stdout, os.Stderr)
-	os.Stdin, os.Stdout, os.Stderr = theirs, theirs, theirs
+	// os.Stderr stays as it is, because the panic may still be printed there after the program has returned.
+	defer func(in, out *os.File) { os.Stdin, os.Stdout = in, out }(os.Stdin, os.Stdout)
+	os.Stdin, os.Stdout = theirs, theirs
 	before, _ := term.GetState(int(theirs.Fd()))
 	err = runProgram(t.Context(), &panicking{}, func(*tea.Program) {})
 	after, _ := term.GetState(int(theirs.Fd()))

@@ -33,13 +33,14 @@ const (
 // A guide follows the user's side of a conversation.
 type guide struct {
 	task      string
+	question  bool
 	successes int
 }
 
 // guided adds to a message what to do next.
 func (g *guide) guided(m helve.Message) helve.Message {
 	if m.Text() != "" {
-		*g = guide{task: m.Text()}
+		*g = guide{task: m.Text(), question: isQuestion(m.Text())}
 	}
 	if len(m.Blocks) == 0 {
 		return m
@@ -51,7 +52,7 @@ func (g *guide) guided(m helve.Message) helve.Message {
 		first.Text += "\n\n" + afterUnknown
 	case first.Type == helve.ResultBlock && first.IsError:
 		first.Text += "\n\n" + afterFailure
-	case first.Type == helve.ResultBlock && isQuestion(g.task):
+	case first.Type == helve.ResultBlock && g.question:
 		first.Text = "The call's result:\n" + first.Text + "\n\n" + afterLooking + g.task
 	case first.Type == helve.ResultBlock:
 		recalled := fmt.Sprintf(afterSuccess, text.Head(g.task, maxRecalled))
@@ -60,7 +61,7 @@ func (g *guide) guided(m helve.Message) helve.Message {
 		if g.successes >= manyCalls {
 			first.Text += afterMany
 		}
-	case isQuestion(m.Text()):
+	case m.Text() != "" && g.question:
 		m.Blocks = append(m.Blocks, note("\n"+afterQuestion))
 	case m.Text() != "" && strings.Contains(first.Text, contentHeading):
 		m.Blocks = append(m.Blocks, note("\n"+afterTask+withFiles))

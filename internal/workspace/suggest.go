@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/helve/helve/internal/files"
@@ -49,7 +48,7 @@ func (w *Workspace) Elsewhere(path string) []string {
 		}
 		return nil
 	})
-	return slices.Clip(found)
+	return found
 }
 
 // suggests reports whether a tool could open the path.
